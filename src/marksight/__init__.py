@@ -1,0 +1,33 @@
+"""Read identification marks from pictures."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from marksight.errors import MarksightError, ModelError, PictureError, TableError
+from marksight.results import Alternative, Mark, Result
+
+if TYPE_CHECKING:
+    from marksight.reader import Reader
+    from marksight.resolve.fleet import Fleet
+
+__version__ = "0.1.0"
+__all__ = [
+    "Alternative",
+    "Fleet",
+    "Mark",
+    "MarksightError",
+    "ModelError",
+    "PictureError",
+    "Reader",
+    "Result",
+    "TableError",
+]
+
+# Loaded on first use, so that the command can limit NumPy's threads before NumPy starts.
+_LAZY = {"Reader": "marksight.reader", "Fleet": "marksight.resolve.fleet"}
+
+
+def __getattr__(name: str) -> object:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,97 @@
+"""`marksight eval`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from marksight.cli import options
+from marksight.cli.reports import csv_line
+from marksight.cli.terminal import complain, printable, with_progress
+from marksight.parallel import ordered_map
+
+if TYPE_CHECKING:
+    from marksight.evaluation.scoring import Outcome
+
+
+def evaluate(
+    labels: Annotated[Path, typer.Argument(help="A table with the columns file and text.")],
+    where: options.Where = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Also give figures for each value of it.")
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the plot and the misses go.")
+    ] = Path("marksight-report"),
+    kind: options.Kind = "aircraft",
+    engine: options.Engine = "neural",
+    fleet: options.Fleet = None,
+    model: options.Model = None,
+    crop: options.Crop = False,
+    threads: options.Threads = None,
+) -> None:
+    """Measure accuracy and calibration on labelled pictures, and show the misses."""
+    from marksight.evaluation import figures, scoring
+    from marksight.labels import load_labels
+    from marksight.reader import Reader
+
+    reader = Reader(kind, engine, fleet, model=model, crop=crop)
+    examples = load_labels(labels, reader.kind, where or ())
+    group_names = [f"{by}={example.cell(by)}" if by else "" for example in examples]
+    out.mkdir(parents=True, exist_ok=True)
+
+    results = ordered_map(
+        lambda example: reader.result(str(example.file), example.file), examples, threads
+    )
+    outcomes: list[Outcome] = []
+    groups: dict[str, list[Outcome]] = defaultdict(list)
+    for result, example, group in zip(
+        with_progress(results, len(examples)), examples, group_names, strict=True
+    ):
+        if result.error:
+            complain(f"{result.source}: {result.error}")
+        else:
+            outcomes.append(scoring.Outcome(example, result))
+            groups[group].append(outcomes[-1])
+
+    rows = [["", "pictures", *scoring.figures([])]]
+    for name, group_outcomes in [("all", outcomes), *(sorted(groups.items()) if by else ())]:
+        rows.append(
+            [
+                printable(name),
+                str(len(group_outcomes)),
+                *map(str, scoring.figures(group_outcomes).values()),
+            ]
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    bins = scoring.reliability(outcomes)
+    print(
+        f"calibration error {scoring.calibration_error(bins):.3f} over {sum(b.marks for b in bins)} reported marks"
+    )
+
+    misses = sorted(
+        (outcome for outcome in outcomes if outcome.missed), key=lambda miss: not miss.wrong
+    )
+    figures.plot_calibration(bins, out / "calibration.png")
+    figures.contact_sheet(misses, out / "misses.jpg")
+    _write_misses(misses, out / "misses.csv")
+    typer.echo(f"Wrote calibration.png, misses.jpg and misses.csv to {out}", err=True)
+    if unread := len(examples) - len(outcomes):
+        complain(
+            f"{unread} of {len(examples)} pictures could not be opened and are not in the figures"
+        )
+        raise typer.Exit(1)
+
+
+def _write_misses(misses: list["Outcome"], file: Path) -> None:
+    lines = [csv_line(["file", "text", "accepted", "uncertain"])]
+    for miss in misses:
+        read = [
+            " ".join(m.text for m in miss.result.marks if m.status == s)
+            for s in ("accepted", "uncertain")
+        ]
+        lines.append(csv_line([miss.example.file, " ".join(miss.example.texts), *read]))
+    file.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,1 @@
+"""Engines turn boxes into lattices."""

@@ -1,0 +1,72 @@
+"""A model folder: two ONNX networks and `model.json`, which describes them."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from marksight.engines.neural.geometry import StripShape
+from marksight.errors import ModelError, describe
+from marksight.resolve.calibration import Calibration
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parents[2] / "models"
+DESCRIPTION = "model.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    kind: str
+    alphabet: str
+    strip: StripShape
+    calibration: Calibration
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        try:
+            fields = json.loads((folder / DESCRIPTION).read_bytes())
+            if fields["version"] > FORMAT_VERSION:
+                raise ModelError(f"{folder}: the model is from a later release; upgrade marksight")
+            strip = StripShape(**{name: int(value) for name, value in fields["strip"].items()})
+            calibration = Calibration(
+                **{name: float(value) for name, value in fields["calibration"].items()}
+            )
+            return cls(folder, fields["kind"], fields["alphabet"], strip, calibration)
+        except OSError as error:
+            raise ModelError(
+                f"{folder}: not a model folder: {DESCRIPTION}: {describe(error)}"
+            ) from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ModelError(f"{folder / DESCRIPTION} is damaged: {error!r}") from error
+
+    def save(self) -> None:
+        fields = {"version": FORMAT_VERSION} | asdict(self)
+        del fields["folder"]
+        (self.folder / DESCRIPTION).write_text(
+            json.dumps(fields, indent=2) + "\n", encoding="utf-8"
+        )
+
+
+class Network:
+    """One ONNX file, run on the calling thread. Several threads may call it at once."""
+
+    def __init__(self, file: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every picture size
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(
+                file.read_bytes(), options, ["CPUExecutionProvider"]
+            )
+        except OSError as error:
+            raise ModelError(f"{file}: {describe(error)}") from error
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise ModelError(f"{file} is damaged: it is not a network that can be run") from error
+
+    def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
+        return self._session.run(None, {"input": batch})[0]  # type: ignore[no-any-return]

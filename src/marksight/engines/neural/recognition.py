@@ -1,0 +1,113 @@
+"""Read boxes with the reader network, which also corrects each box before it reads again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from marksight import quads
+from marksight.engines.engine import Promising, Sighting
+from marksight.engines.neural import geometry
+from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
+from marksight.engines.neural.lattice import CtcLattice
+from marksight.kinds.grammar import OTHER
+from marksight.pyramid import Pyramid
+from marksight.quads import Points
+
+MIN_TEXT_STEPS = 3.0  # a look that finds less text than this has found none
+MAX_CORRECTIONS = 3
+SETTLED = 0.25  # text heights; a box whose corners move less is right
+BATCH = 16  # strips given to the network at once
+# Further looks at a settled box, in its own frame. The first sees further past both ends.
+VIEWS = (
+    quads.rectangle(-0.1, 0, 1.1, 1),
+    quads.rectangle(0.01, -0.1, 1.03, 1.1),
+    quads.rectangle(-0.03, 0.06, 0.99, 0.94),
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    """One reading of a box, and where the line really lies, if there is one."""
+
+    box: Points
+    lattice: CtcLattice
+    line: Points | None
+
+    @property
+    def settled(self) -> bool:
+        return (
+            self.line is not None
+            and abs(self.line - self.box).max() < SETTLED * quads.extent(self.line)[1]
+        )
+
+
+class NeuralEngine:
+    def __init__(
+        self, network: Callable[[NDArray[Any]], NDArray[Any]], alphabet: str, shape: StripShape
+    ) -> None:
+        self._network, self._alphabet, self._shape = network, alphabet, shape
+
+    def read(
+        self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
+    ) -> list[Sighting]:
+        sightings = []
+        for look in self.settle(picture, boxes):
+            if look.line is not None and promising(look.lattice):
+                views = self.look(picture, [quads.place(look.line, view) for view in VIEWS])
+                sightings.append(
+                    Sighting(look.line, (look.lattice, *(view.lattice for view in views)))
+                )
+        return sightings
+
+    def settle(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
+        """Move each box onto its line of capitals, and return one look at each line."""
+        done: list[Look] = []
+        looks = self.look(picture, boxes)
+        for remaining in reversed(range(MAX_CORRECTIONS + 1)):
+            moving: list[Points] = []
+            for look in looks:
+                if look.line is None or OTHER in look.lattice.likeliest_path()[1:-1]:
+                    continue
+                if any(
+                    quads.same_line(look.line, box) for box in (*moving, *(d.box for d in done))
+                ):
+                    continue
+                if look.settled or not remaining:
+                    done.append(look)
+                else:
+                    moving.append(look.line)
+            looks = self.look(picture, moving)
+        return done
+
+    def look(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
+        shape, looks = self._shape, []
+        for start in range(0, len(boxes), BATCH):
+            batch = boxes[start : start + BATCH]
+            windows = [shape.window(box) for box in batch]
+            strips = np.stack(
+                [picture.strip(window, shape.width, shape.height) for window in windows]
+            )
+            outputs = self._network(shape.standardise(strips))[:, :, 0].transpose(0, 2, 1)
+            logits = outputs[..., VOTE_CHANNELS:]
+            steps = np.exp(logits - logits.max(axis=2, keepdims=True))
+            steps /= steps.sum(axis=2, keepdims=True)
+            for box, window, votes, chances in zip(
+                batch, windows, outputs[..., :VOTE_CHANNELS], steps, strict=True
+            ):
+                looks.append(
+                    Look(box, CtcLattice(chances, self._alphabet), self._line(window, votes))
+                )
+        return looks
+
+    def _line(self, window: Points, votes: NDArray[Any]) -> Points | None:
+        shape, inside = self._shape, geometry.sigmoid(votes[:, 0])
+        if (inside > 0.5).sum() < MIN_TEXT_STEPS:
+            return None
+        corners = geometry.vote(
+            geometry.decode_corners(votes[:, 1:], shape.columns), shape.columns, inside
+        )
+        line = quads.place(window, corners / (shape.width, shape.height))
+        return line if quads.is_legible(line) else None

@@ -1,0 +1,1 @@
+"""Measure a reader against labelled pictures."""

@@ -1,0 +1,85 @@
+"""Read a `labels.csv`: which marks each picture shows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from marksight import tables
+from marksight.errors import TableError
+from marksight.kinds.kind import Kind
+from marksight.tables import column_key
+
+FILE_HEADINGS = ("file", "filename", "path", "image", "photo", "picture")
+TEXT_HEADINGS = ("text", "registration", "reg", "mark", "marks")
+
+
+@dataclass(frozen=True)
+class Example:
+    """`texts` must be found; `others` are in the picture too, but need not be."""
+
+    file: Path
+    texts: tuple[str, ...]
+    others: tuple[str, ...]
+    cells: Mapping[str, str]  # the whole row, by `column_key`
+
+    @property
+    def present(self) -> frozenset[str]:
+        return frozenset(self.texts + self.others)
+
+    def cell(self, column: str) -> str:
+        if column_key(column) not in self.cells:
+            raise TableError(
+                f"the labels have no column {column!r}: they have {', '.join(self.cells)}"
+            )
+        return self.cells[column_key(column)]
+
+
+def load_labels(path: Path, kind: Kind, where: Sequence[str] = ()) -> list[Example]:
+    """The rows that meet every `COLUMN=VALUE` in `where`. Files are relative to `path`'s folder."""
+    with tables.explained(path):
+        head, rest = tables.peek(next(iter(tables.sheets(path)), iter(())))
+        for index, header in enumerate(head):  # noqa: B007 - used after the loop
+            keys = [column_key(name) for name in header]
+            file, text = (
+                next((n for n in names if n in keys), None)
+                for names in (FILE_HEADINGS, TEXT_HEADINGS)
+            )
+            if file and text:
+                break
+        else:
+            raise TableError("no header found: it needs the columns 'file' and 'text'")
+        examples: dict[Path, Example] = {}
+        for row in chain(head[index + 1 :], rest):
+            padded = chain(map(str.strip, row), [""] * len(keys))
+            cells = {key: cell for key, cell in zip(keys, padded, strict=False) if key}
+            if not cells[file]:
+                if cells[text]:
+                    raise TableError(f"the row for {cells[text]!r} names no file")
+                continue
+            picture = path.parent / cells[file].replace("\\", "/")
+            texts, others = _marks(cells[text], kind), _marks(cells.get("others", ""), kind)
+            if earlier := examples.get(picture):  # one row for each mark of a picture
+                texts, others = tuple(dict.fromkeys(earlier.texts + texts)), earlier.others + others
+            examples[picture] = Example(picture, texts, others, cells)
+        chosen = [
+            example for example in examples.values() if all(_meets(example, c) for c in where)
+        ]
+        if not chosen:
+            raise TableError(f"no row has {' and '.join(where)}" if where else "it has no rows")
+    return chosen
+
+
+def _meets(example: Example, condition: str) -> bool:
+    column, equals, value = condition.partition("=")
+    if not equals:
+        raise TableError(f"a condition is written COLUMN=VALUE, not {condition!r}")
+    return example.cell(column).casefold() == value.strip().casefold()
+
+
+def _marks(cell: str, kind: Kind) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,;]+", cell)
+    if len(words) > 1 and not all(map(kind.written, words)) and kind.written(cell):
+        words = [cell]  # one mark, typed with a space in it
+    return tuple(dict.fromkeys(kind.written(word) or word.upper() for word in words))

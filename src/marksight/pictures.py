@@ -1,0 +1,153 @@
+"""Load pictures as they are displayed, whatever form they were saved in."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from marksight.errors import PictureError, describe
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | NDArray[Any]
+
+MAX_PIXELS = 250_000_000
+MAX_BYTES = 2_000_000_000  # of a picture on a pipe; 250 megapixels of 16-bit colour is 1.5 GB
+# Pillow knows more, some of which it hands to outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000")
+HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
+TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 10**6} megapixels"
+
+# Pillow's own limit, which only this global sets, would warn of a 100-megapixel camera's photos.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+def load(source: Source, mode: Literal["L", "RGB"] = "L") -> Image.Image:
+    """An upright, opaque, 8-bit picture. Raises `PictureError`."""
+    if isinstance(source, np.ndarray):
+        return _flatten(_checked(_from_array(source)), mode)
+    if isinstance(source, Image.Image):
+        with _decoding():
+            return _flatten(ImageOps.exif_transpose(_checked(source)), mode)
+    with _stream(source) as stream, _decoding():
+        image = _checked(_open(stream))
+        image.draft(mode, None)  # a JPEG then skips its colour planes
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        return _flatten(image, mode)
+
+
+def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> IO[bytes]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(
+            f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}"
+        )
+    try:
+        file = open(source, "rb")  # noqa: SIM115 - the caller closes it
+    except OSError as error:
+        raise PictureError(f"cannot open: {describe(error)}") from error
+    if file.seekable():
+        return file
+    with file:
+        return io.BytesIO(drain(file))
+
+
+def drain(pipe: IO[bytes]) -> bytes:
+    """All of a pipe's bytes, up to the limit."""
+    data = io.BytesIO()
+    while chunk := pipe.read(1 << 20):
+        if data.write(chunk) and data.tell() > MAX_BYTES:
+            raise PictureError(f"too large: the limit is {MAX_BYTES // 10**9} GB")
+    return data.getvalue()
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except PictureError:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PictureError(TOO_LARGE) from error
+    except MemoryError as error:
+        raise PictureError("too large for the free memory") from error
+    except Exception as error:  # decoders raise nearly every type on damaged data
+        cause = (
+            "the file is cut short"
+            if "truncated" in str(error).lower()
+            else " ".join(str(error).split())
+        )
+        raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
+
+
+def _open(stream: IO[bytes]) -> Image.Image:
+    head = stream.read(64)
+    stream.seek(0)
+    if not head:
+        raise PictureError("not a picture: the file is empty")
+    if head[4:8] == b"ftyp" and any(brand in head for brand in HEIF_BRANDS):
+        try:
+            from pillow_heif import HeifImageFile
+        except ImportError:
+            raise PictureError(
+                "HEIC needs the 'heic' extra: pip install 'marksight[heic]'"
+            ) from None
+        return HeifImageFile(stream)
+    try:
+        return Image.open(stream, formats=FORMATS)
+    except UnidentifiedImageError:
+        if head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype html", b"<html")):
+            raise PictureError("not a picture: the file is a web page") from None
+        raise PictureError(
+            "not a picture: the format is unknown or the header is damaged"
+        ) from None
+
+
+def _checked(image: Image.Image) -> Image.Image:
+    if image.width * image.height > MAX_PIXELS:
+        raise PictureError(f"{TOO_LARGE}, and this is {image.width} x {image.height}")
+    if not image.width or not image.height:
+        raise PictureError("not a picture: it has no pixels")
+    return image
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+    if not shaped or not array.size or array.dtype.kind not in "buif":
+        raise PictureError(
+            "not a picture: expected numbers shaped (height, width) or (height, width, channels), "
+            f"not {array.dtype} {array.shape}"
+        )
+    return Image.fromarray(array if array.dtype == np.uint8 else _to_bytes(array))
+
+
+def _to_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """Scale by the brightest value, as deep pictures seldom use their type's whole range."""
+    values = np.nan_to_num(array.astype(np.float32), copy=False, posinf=0, neginf=0)
+    values -= min(values.min(), 0)
+    values *= 255 / max(float(values.max()), 1e-6)
+    return values.round(out=values).astype(np.uint8)
+
+
+def _flatten(image: Image.Image, mode: str) -> Image.Image:
+    if image.mode in ("I", "F") or image.mode.startswith("I;16"):  # `convert` would clip these
+        image = Image.fromarray(_to_bytes(np.asarray(image)))
+    elif image.mode == "LAB":
+        image = image.getchannel("L")
+    elif image.has_transparency_data:
+        if image.mode not in ("LA", "RGBA"):
+            image = image.convert("RGBA")
+        opacity, visible = image.getchannel("A"), image.convert(mode)
+        # Dark lettering goes on white and light lettering on black.
+        light = opacity.getbbox() and ImageStat.Stat(visible, opacity).mean[0] > 160
+        image = Image.new(mode, image.size, "black" if light else "white")
+        image.paste(visible, mask=opacity)
+    return image if image.mode == mode else image.convert(mode)

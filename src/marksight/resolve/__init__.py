@@ -1,0 +1,1 @@
+"""From lattices to marks: grammar, fleet list and calibration."""

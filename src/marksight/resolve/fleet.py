@@ -1,0 +1,69 @@
+"""A list of the marks that are expected. It is evidence, never the answer."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+MAX_ODDS = 30.0  # settles a close call, and cannot overrule a clear reading
+# Nearly every mark has a neighbour in a world-wide list, and such a list still lacks one in eight.
+WORLD_ODDS = 7.0
+WORLD_SIZE = 500_000
+_SEPARATOR = "\x1f"
+
+
+def key(mark: str) -> str:
+    """A mark as it is compared: `g abcd` and `G-ABCD` are the same."""
+    plain = mark.replace("-", "").strip().upper()
+    if plain.isalnum() and plain.isascii():
+        return plain
+    return re.sub("[^0-9A-Z]", "", unicodedata.normalize("NFKC", plain))
+
+
+class Fleet:
+    """Marks, and for those loaded from a table, its other columns."""
+
+    def __init__(self, marks: Iterable[str] = ()) -> None:
+        # One string a row keeps half a million rows small. Its first field says which columns it has.
+        self._rows = dict.fromkeys(filter(None, map(key, marks)), "")
+        self._headers: dict[str, tuple[str, ...]] = {}
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Fleet":
+        """Read a plain list, a CSV file, a workbook or a registry's file. Raises `TableError`."""
+        from marksight.resolve.fleet_files import fill
+
+        fleet = cls()
+        fill(fleet, Path(path))
+        return fleet
+
+    def extend(self, columns: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]]) -> None:
+        """Add marks with their values for `columns`. A repeated mark keeps its first row."""
+        header = str(len(self._headers))
+        self._headers[header] = tuple(columns)
+        prefix, join, add = header + _SEPARATOR, _SEPARATOR.join, self._rows.setdefault
+        for mark, values in rows:
+            add(key(mark), prefix + join(values))
+        self._rows.pop("", None)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __contains__(self, mark: str) -> bool:
+        return key(mark) in self._rows
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for names in self._headers.values() for name in names))
+
+    @property
+    def odds(self) -> float:
+        """How much likelier being listed makes a reading. The longer the list, the less."""
+        return min(WORLD_ODDS * max(WORLD_SIZE / max(len(self), 1), 1) ** 0.5, MAX_ODDS)
+
+    def details(self, mark: str) -> dict[str, str]:
+        """The mark's filled cells, by column name."""
+        header, *values = self._rows.get(key(mark), "").split(_SEPARATOR)
+        cells = zip(self._headers.get(header, ()), map(str.strip, values), strict=False)
+        return {name: value for name, value in cells if value}

@@ -1,0 +1,132 @@
+"""Rows of text from a table as people save it: CSV in any dialect, a workbook, gzip or zip."""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from marksight.errors import TableError, describe
+
+Row = list[str]
+
+MAX_BYTES = 1_000_000_000  # unpacked; the FAA's whole register is a fifth of this
+HEAD_ROWS = 100  # how far down the header is looked for
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+
+
+def column_key(name: str) -> str:
+    """A column's name without case, spaces or signs: `Tail No.` and `$tail_no` are the same."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong while `path` is read into a `TableError` that names it."""
+    try:
+        yield
+    except (TableError, csv.Error) as error:
+        raise TableError(f"{path}: {error}") from error
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise TableError(f"{path}: the archive is damaged, locked or cut short") from error
+    except OSError as error:
+        raise TableError(f"{path}: {describe(error)}") from error
+
+
+def sheets(path: Path, member: str = "") -> list[Iterator[Row]]:
+    """The file's tables. From a zip archive, that is `member` if it holds one, or its only file."""
+    with path.open("rb") as file:
+        data = _limited(file)
+    if data.startswith(GZIP):
+        data = _limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    if data.startswith(OLD_EXCEL):
+        return _workbook(data)
+    if data.startswith(ZIP):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in archive.infolist()) > 2 * MAX_BYTES:
+            raise TableError(
+                f"too large: the limit for an archive is {2 * MAX_BYTES // 10**9} GB unpacked"
+            )
+        names = [
+            name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
+        ]
+        if {"[Content_Types].xml", "content.xml"} & set(names):
+            return _workbook(data)
+        names = [name for name in names if Path(name).name.lower() == member.lower()] or names
+        if len(names) != 1:
+            raise TableError("the archive holds several files: unpack it and name the one to use")
+        data = _limited(archive.open(names[0]))
+    return [_delimited(data)]
+
+
+def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows that are not empty, trimmed, and the rest as they are."""
+    trimmed = ([cell.strip() for cell in row] for row in rows)
+    return list(islice(filter(any, trimmed), HEAD_ROWS)), rows
+
+
+def _limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    data = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        if data.write(chunk) and data.tell() > MAX_BYTES:
+            raise TableError(f"too large: the limit is {MAX_BYTES // 10**9} GB unpacked")
+    return data.getvalue()
+
+
+def _workbook(data: bytes) -> list[Iterator[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    def text(cell: object) -> str:
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+        tables = [book.get_sheet_by_name(name).to_python() for name in shown]
+    except CalamineError as error:
+        raise TableError(f"the workbook cannot be opened: {error}") from error
+    return [(list(map(text, row)) for row in table) for table in tables]
+
+
+def _delimited(data: bytes) -> Iterator[Row]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise TableError("not a text file or a workbook; save it as CSV (UTF-8)")
+    lines = io.TextIOWrapper(io.BytesIO(data), match.encoding, newline="")
+    head = [line.removeprefix("\ufeff") for line in islice(lines, HEAD_ROWS)]
+    filled = [line for line in head if line.strip()]
+    if filled and re.match(r'"?sep=.', filled[0], re.IGNORECASE):  # Excel's hint
+        head.remove(filled.pop(0))
+    quote = "'" if filled and re.match(r"'[^']*'[,;]", filled[0]) else '"'
+
+    def regularity(separator: str) -> tuple[int, int]:
+        widths = Counter(
+            len(row) for row in csv.reader(filled, delimiter=separator, quotechar=quote)
+        )
+        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+
+    separator = max(SEPARATORS, key=regularity)
+    # tar1090's file has no header and no quoting, so a quote in it is just a character.
+    bare = bool(filled) and re.match(r"[0-9A-Fa-f]{6};", filled[0]) is not None
+    return csv.reader(
+        chain(head, lines),
+        delimiter=";" if bare else separator,
+        quotechar=quote,
+        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+    )

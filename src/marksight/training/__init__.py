@@ -1,0 +1,1 @@
+"""Train the neural engine. Needs the `train` extra."""

@@ -1,0 +1,124 @@
+"""Write trained networks as int8 ONNX, and keep their float weights for later fine-tuning."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+from onnxruntime import quantization
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from marksight.errors import ModelError
+from marksight.training.networks import Detector, Layer, Network
+
+OPSET, IR_VERSION = 17, 8
+
+
+class _Graph:
+    """The networks are plain chains, so their ONNX form is written directly."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        name = f"{operator}{len(self.nodes)}"
+        names = [
+            value if isinstance(value, str) else f"{name}_{i}" for i, value in enumerate(inputs)
+        ]
+        self.constants += [
+            numpy_helper.from_array(v, n)
+            for v, n in zip(inputs, names, strict=True)
+            if not isinstance(v, str)
+        ]
+        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
+        return name
+
+    def conv(self, x: str, conv: nn.Conv2d) -> str:
+        weights = (parameter.detach().contiguous().numpy() for parameter in conv.parameters())
+        return self.add(
+            "Conv",
+            x,
+            *weights,
+            strides=conv.stride,
+            pads=[*conv.padding] * 2,
+            dilations=conv.dilation,
+        )
+
+    def layer(self, x: str, layer: Layer) -> str:
+        y = self.conv(x, fuse_conv_bn_eval(layer.conv, layer.norm))
+        return self.add("Relu", self.add("Add", x, y) if layer.residual else y)
+
+
+def to_onnx(network: Network) -> tuple[onnx.ModelProto, list[str]]:
+    """The float network, and the names of its body's nodes."""
+    network.cpu().eval()
+    graph, x, source = _Graph(), "input", onnx.TensorProto.FLOAT
+    if isinstance(network, Detector):
+        x = graph.add("Sub", graph.add("Cast", x, to=source), np.array(128, np.float32))
+        source = onnx.TensorProto.UINT8
+    x = graph.layer(x, network.stem)
+    first = len(graph.nodes)
+    for layer in network.body:
+        assert isinstance(layer, Layer)
+        x = graph.layer(x, layer)
+    body = [node.name for node in graph.nodes[first:]]
+    x = graph.conv(x, network.head)
+    inputs = [helper.make_tensor_value_info("input", source, ["n", 1, "height", "width"])]
+    outputs = [
+        helper.make_tensor_value_info(
+            x, onnx.TensorProto.FLOAT, ["n", network.head.out_channels, "rows", "columns"]
+        )
+    ]
+    whole = helper.make_graph(graph.nodes, type(network).__name__, inputs, outputs, graph.constants)
+    return helper.make_model(
+        whole, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
+    ), body
+
+
+class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, batches: Iterable[NDArray[Any]]) -> None:
+        self._feeds = ({"input": batch} for batch in batches)
+
+    def get_next(self) -> dict[str, NDArray[Any]] | None:
+        return next(self._feeds, None)
+
+
+def export(network: Network, samples: Iterable[NDArray[Any]], file: Path) -> None:
+    """Write `file` (.onnx) and its float copy (.npz). `samples` set the int8 ranges."""
+    model, body = to_onnx(network)
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "float.onnx"
+        onnx.save(model, source)
+        quantization.quantize_static(
+            source,
+            file,
+            _Feed(samples),
+            quant_format=quantization.QuantFormat.QOperator,
+            nodes_to_quantize=body,
+            activation_type=quantization.QuantType.QUInt8,
+            per_channel=True,
+            reduce_range=True,  # 7-bit weights cannot overflow on CPUs without VNNI
+            extra_options={
+                "CalibMovingAverage": True
+            },  # a batch's usual range, not the rarest spike
+        )
+    weights: dict[str, Any] = {name: value.numpy() for name, value in network.state_dict().items()}
+    np.savez(file.with_suffix(".npz"), **weights)
+
+
+def load_weights(network: Network, file: Path) -> None:
+    try:
+        with np.load(file) as weights:
+            network.load_state_dict(
+                {name: torch.from_numpy(value) for name, value in weights.items()}
+            )
+    except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
+        raise ModelError(f"{file}: the float weights are missing or damaged") from error

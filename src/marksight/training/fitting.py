@@ -1,0 +1,111 @@
+"""Fit one network for a given time, with checkpoints to resume from."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from marksight.training.networks import Network
+from marksight.training.optimiser import Muon
+from marksight.training.samples import Batch
+
+Batches = Callable[[np.random.Generator], Iterator[Batch]]
+
+WEIGHT_DECAY = 0.05
+WARM_UP_STEPS = 50
+DECAY_SHARE = 0.75  # of the time, at its end, over which the learning rate falls to nothing
+CHECKPOINT_SECONDS = 60
+MAX_GRADIENT = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class _Stream(IterableDataset[Batch]):
+    def __init__(self, batches: Batches, seed: list[int]) -> None:
+        self.batches, self.seed = batches, seed
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = get_worker_info()
+        return self.batches(np.random.default_rng([*self.seed, worker.id if worker else 0]))
+
+
+def pick_device() -> torch.device:
+    """The GPU, if there is one. Apple's have no CTC loss."""
+    device = torch.accelerator.current_accelerator(check_available=True)
+    return device if device and device.type != "mps" else torch.device("cpu")
+
+
+def fit(
+    network: Network,
+    batches: Batches,
+    checkpoint: Path,
+    *,
+    seconds: float,
+    rate: float,
+    until: float = 1.0,
+    seed: int = 0,
+    workers: int = 0,
+) -> int:
+    """Train until the share `until` of `seconds` is spent, counting what `checkpoint` records.
+
+    `workers` processes draw the batches; with none, this one does. Returns the samples seen.
+    """
+    network.to(pick_device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    kernels = [p for p in network.body.parameters() if p.ndim == 4]
+    rest = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
+    optimisers = [
+        Muon(kernels, WEIGHT_DECAY),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01),
+    ]
+    spent, steps, samples = 0.0, 0, 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location="cpu")
+        network.load_state_dict(saved["network"])
+        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
+        spent, steps, samples = saved["seconds"], saved["steps"], saved["samples"]
+    if spent >= until * seconds:
+        return samples
+
+    network.train()
+    losses: list[float] = []
+    start, saved_at = time.monotonic() - spent, spent
+    for batch in DataLoader(_Stream(batches, [seed, steps]), batch_size=None, num_workers=workers):
+        steps, samples = steps + 1, samples + len(batch.inputs)
+        network.zero_grad()
+        loss = network.loss(batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(
+                steps / WARM_UP_STEPS, (1 - spent / seconds) / DECAY_SHARE, 1
+            )
+            optimiser.step()
+        losses.append(loss.item())
+        spent = time.monotonic() - start
+        done = spent >= until * seconds
+        if done or spent - saved_at > CHECKPOINT_SECONDS:
+            state = {
+                "network": network.state_dict(),
+                "optimisers": [optimiser.state_dict() for optimiser in optimisers],
+                "seconds": spent,
+                "steps": steps,
+                "samples": samples,
+            }
+            torch.save(state, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+            log.info(
+                "%s: %.0f%%, %d samples, loss %.3f",
+                checkpoint.stem,
+                100 * spent / seconds,
+                samples,
+                np.mean(losses),
+            )
+            losses, saved_at = [], spent
+        if done:
+            break
+    return samples

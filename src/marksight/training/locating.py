@@ -1,0 +1,65 @@
+"""Find where a picture's labelled marks are, so that labels need no boxes."""
+
+import math
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from PIL import Image
+
+from marksight import quads
+from marksight.engines.neural.detection import Detector
+from marksight.engines.neural.model import Model, Network
+from marksight.engines.neural.recognition import Look, NeuralEngine
+from marksight.pyramid import Pyramid
+from marksight.quads import Points
+
+# A box is kept if the label is this likely in it. The bar is low, as the marks that are read
+# wrongly are the ones worth learning, but far above what another line or half the mark scores.
+MIN_LOG_PROBABILITY = -11.0
+MIN_SIMILARITY = 0.5  # between the label and what was read
+STRETCHES = (1.0, 2.0)  # the picture is also searched widened, for marks seen from ahead
+
+
+class MarkFinder:
+    def __init__(self, model: Model) -> None:
+        self._detector = Detector(Network(model.folder / "detector.onnx"))
+        self._engine = NeuralEngine(
+            Network(model.folder / "reader.onnx"), model.alphabet, model.strip
+        )
+
+    def find(self, grey: Image.Image, texts: Sequence[str]) -> list[tuple[str, Points]]:
+        """Each place where one of `texts` is painted, as far as the model can tell."""
+        found: list[tuple[str, Points]] = []
+        for stretch in STRETCHES:
+            missing = [text for text in texts if text not in dict(found)]
+            if missing:
+                picture = Pyramid(grey.resize((round(grey.width * stretch), grey.height)))
+                found += [
+                    (text, quad / (stretch, 1)) for text, quad in self._search(picture, missing)
+                ]
+        return found
+
+    def _search(self, picture: Pyramid, texts: Sequence[str]) -> list[tuple[str, Points]]:
+        whole = quads.rectangle(0, 0, *picture.size)  # the picture may be a crop
+        boxes = [whole, *(box for sweep in self._detector.sweeps(picture) for box in sweep)]
+        fits = [
+            (_fit(look, text), text, look.line)
+            for look in self._engine.settle(picture, boxes)
+            for text in texts
+        ]
+        found: list[tuple[str, Points]] = []
+        for fit, text, line in sorted(fits, key=lambda item: -item[0]):
+            if (
+                fit > MIN_LOG_PROBABILITY
+                and line is not None
+                and not any(quads.covers(q, line) for _, q in found)
+            ):
+                found.append((text, line))
+        return found
+
+
+def _fit(look: Look, text: str) -> float:
+    read = look.lattice.likeliest_path()
+    if SequenceMatcher(None, read, text).ratio() < MIN_SIMILARITY:
+        return -math.inf
+    return math.log(look.lattice.probability(text) + 1e-300)

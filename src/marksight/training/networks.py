@@ -1,0 +1,151 @@
+"""The detector and the reader, and their losses."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from marksight.engines.neural.geometry import OFFSET_UNIT, VOTE_CHANNELS
+from marksight.training.samples import Batch
+
+Pair = tuple[int, int]
+
+FOCUS = 2.0  # the focal loss's power: easy background gives almost no gradient
+CORNER_WEIGHT = 1.0
+
+
+class Layer(nn.Module):
+    """Convolution, batch norm and ReLU, with a residual link wherever the shapes allow one."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: Pair = (3, 3),
+        stride: Pair = (1, 1),
+        dilation: Pair = (1, 1),
+    ) -> None:
+        super().__init__()
+        y, x = (
+            (d * (k - 1) + 2 - s) // 2 for k, s, d in zip(kernel, stride, dilation, strict=True)
+        )
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, (y, x), dilation, bias=False)
+        self.norm = nn.BatchNorm2d(outputs)
+        self.residual = inputs == outputs and stride == (1, 1)
+        if self.residual:
+            nn.init.constant_(self.norm.weight, 0.5)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = self.norm(self.conv(x))
+        return functional.relu(x + y if self.residual else y, inplace=True)
+
+
+class Network(nn.Module):
+    """`stem` and `head` stay in float when exported; `body` becomes int8."""
+
+    stem: Layer
+    body: nn.Sequential
+    head: nn.Conv2d
+
+    def loss(self, batch: Batch) -> Tensor:
+        raise NotImplementedError
+
+    def tensor(self, array: object) -> Tensor:
+        return torch.as_tensor(array, device=self.head.weight.device)
+
+    def corner_loss(self, outputs: Tensor, batch: Batch) -> Tensor:
+        """The corners' error in text heights, for (n, cells, 9) outputs. Near corners count most."""
+        heights = self.tensor(batch.heights)
+        used = heights > 0
+        unit = self.tensor(OFFSET_UNIT).float() / heights[used][:, None, None]
+        target = self.tensor(batch.votes)[used][:, 1:].view(-1, 4, 2) * unit
+        error = outputs[used][:, 1:].view(-1, 4, 2) * unit - target
+        nearness = 1 / (1 + target.norm(dim=2, keepdim=True) / 2)
+        # Slant and taper are small differences between corners, so each side is scored as well.
+        top, bottom = error[:, [0, 1]], error[:, [3, 2]]
+        errors = torch.cat([(top + bottom) / 2, top - bottom], dim=1)
+        weights = nearness[:, [0, 1, 0, 1]]
+        size = functional.smooth_l1_loss(
+            errors, torch.zeros_like(errors), beta=0.05, reduction="none"
+        )
+        return (size * weights).sum() / (weights.sum() + 1)
+
+
+class Detector(Network):
+    """(n, 1, height, width) bytes to (n, 9, height / 8, width / 16) votes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = Layer(1, 16, (6, 6), (4, 4))
+        self.body = nn.Sequential(
+            Layer(16, 32, stride=(2, 2)),
+            Layer(32, 48, stride=(1, 2)),
+            Layer(48, 48),
+            Layer(48, 48, dilation=(2, 2)),
+            Layer(48, 48, (1, 3), dilation=(1, 3)),
+            Layer(48, 48, (3, 1)),
+            Layer(48, 48, (1, 3)),
+        )
+        self.head = nn.Conv2d(48, VOTE_CHANNELS, 1)
+        with torch.no_grad():
+            self.head.weight *= 0.2
+            self.get_parameter("head.bias")[0] = -3.0  # most cells are empty
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.head(self.body(self.stem(pixels.float() - 128)))
+
+    def loss(self, batch: Batch) -> Tensor:
+        outputs = self(self.tensor(batch.inputs)).float().flatten(2).transpose(1, 2)
+        logits, target = outputs[..., 0], self.tensor(batch.votes)[..., 0]
+        wanted = target.clamp(min=0)
+        miss = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+        focus = torch.where(
+            target > 0, 1.0, 4 * logits.sigmoid().detach().clamp(max=0.5) ** FOCUS + 0.1
+        )
+        score = (miss * focus * (target >= 0)).sum() / (wanted.sum() + 1)
+        return score + CORNER_WEIGHT * self.corner_loss(outputs, batch)
+
+
+class LineReader(Network):
+    """(n, 1, 32, width) strips to (n, 9 + 1 + symbols, 1, width / 4): votes, then CTC logits."""
+
+    def __init__(self, alphabet: str) -> None:
+        super().__init__()
+        self.alphabet = alphabet
+        self.stem = Layer(1, 16, (4, 4), (2, 2))
+        self.body = nn.Sequential(
+            Layer(16, 48, stride=(2, 2)),
+            Layer(48, 48),
+            Layer(48, 80, stride=(2, 1)),
+            Layer(80, 80),
+            Layer(80, 160, (4, 1), (4, 1)),
+            Layer(160, 160, (1, 3)),
+            Layer(160, 160, (1, 3), dilation=(1, 2)),
+            Layer(160, 160, (1, 3), dilation=(1, 4)),
+        )
+        self.head = nn.Conv2d(160, VOTE_CHANNELS + 1 + len(alphabet), 1)
+        with torch.no_grad():
+            self.head.weight *= 0.2
+
+    def forward(self, strips: Tensor) -> Tensor:
+        return self.head(self.body(self.stem(strips)))
+
+    def loss(self, batch: Batch) -> Tensor:
+        outputs = self(self.tensor(batch.inputs)).float().flatten(2).transpose(1, 2)
+        votes, logits = outputs[..., :VOTE_CHANNELS], outputs[..., VOTE_CHANNELS:]
+        symbols = [self.alphabet.index(c) + 1 for text in batch.labels for c in text]
+        reading = functional.ctc_loss(
+            logits.log_softmax(2).transpose(0, 1),
+            self.tensor(symbols).long(),
+            [logits.shape[1]] * len(logits),
+            [len(text) for text in batch.labels],
+            reduction="sum",
+            zero_infinity=True,
+        )
+        inside = functional.binary_cross_entropy_with_logits(
+            votes[..., 0], self.tensor(batch.votes)[..., 0]
+        )
+        return (
+            reading / (4 * len(logits))
+            + 0.5 * inside
+            + CORNER_WEIGHT * self.corner_loss(votes, batch)
+        )

@@ -1,0 +1,74 @@
+"""What a training run is to do, and which pictures it may learn from."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from marksight import pictures
+from marksight.errors import PictureError, TableError
+from marksight.kinds import kind_named
+from marksight.labels import Example, load_labels
+from marksight.tables import column_key
+
+ASIDE_EVERY = 5  # one mark in five is kept from the networks, to calibrate on
+MIN_ASIDE = 20  # marks; fewer cannot calibrate better than the base model already is
+HELD_OUT_SPLITS = ("test", "val", "valid", "validation")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    out: Path
+    kind: str
+    base: Path | None  # the model to fine-tune, or None to start from random weights
+    fitted: tuple[Example, ...]
+    aside: tuple[Example, ...]
+    backgrounds: tuple[Path, ...]
+    fonts: tuple[Path, ...]
+    minutes: float
+    threads: int
+    seed: int
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.out / "marksight-checkpoints"
+
+
+def choose_examples(
+    labels: Path | None, kind: str, where: Sequence[str]
+) -> tuple[tuple[Example, ...], tuple[Example, ...]]:
+    """The pictures to fit, and those kept aside. No mark is in both."""
+    wanted = kind_named(kind)
+    if labels is None:
+        return (), ()
+    examples = load_labels(labels, wanted, where)
+    if not any(column_key(condition.partition("=")[0]) == "split" for condition in where):
+        examples = [e for e in examples if e.cells.get("split", "").lower() not in HELD_OUT_SPLITS]
+    examples = [example for example in examples if _usable(example, wanted.alphabet)]
+    if not examples:
+        raise TableError(f"{labels}: no row can be trained on")
+
+    def names(example: Example) -> tuple[str, ...]:
+        return example.texts or (example.file.name,)
+
+    # Counting through the sorted marks gives each register its share.
+    kept = set(
+        sorted({name for e in examples for name in names(e)})[ASIDE_EVERY // 2 :: ASIDE_EVERY]
+    )
+    if len(kept) < MIN_ASIDE:
+        return tuple(examples), ()
+    aside = tuple(e for e in examples if kept.issuperset(names(e)))
+    return tuple(e for e in examples if kept.isdisjoint([*names(e), *e.others])), aside
+
+
+def _usable(example: Example, alphabet: str) -> bool:
+    try:
+        pictures.load(example.file)
+    except PictureError as error:
+        log.warning("%s is left out: %s", example.file, error)
+        return False
+    if foreign := set("".join(example.present)) - set(alphabet):
+        log.warning("%s is left out: no mark holds %r", example.file, min(foreign))
+    return not foreign

@@ -1,0 +1,181 @@
+"""A whole training run: find the labelled marks, fit both networks, export, calibrate."""
+
+import json
+import logging
+import multiprocessing
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from marksight import __version__, folders, pictures
+from marksight.engines.neural.geometry import StripShape
+from marksight.engines.neural.model import DESCRIPTION, Model
+from marksight.errors import MarksightError, PictureError
+from marksight.kinds import kind_named
+from marksight.kinds.grammar import HIDDEN, OTHER
+from marksight.parallel import ordered_map
+from marksight.quads import Points
+from marksight.reader import Reader
+from marksight.resolve.calibration import Calibration
+from marksight.training.calibrating import calibrate
+from marksight.training.export import export, load_weights
+from marksight.training.fitting import fit, pick_device
+from marksight.training.locating import MarkFinder
+from marksight.training.material import Material
+from marksight.training.networks import Detector, LineReader
+from marksight.training.plan import Plan
+from marksight.training.samples import StripSampler, TileSampler
+from marksight.training.synthesis.faces import Typecase
+from marksight.training.synthesis.painter import Painter
+
+Boxes = list[list[tuple[str, Points]]]  # for each fitted picture
+
+# Shares of the time after which the marks are looked for again, with the better networks.
+SCRATCH_STAGES = (0.08, 0.25, 0.5, 1.0)
+FINE_TUNING_STAGES = (0.4, 1.0)
+SCRATCH_RATE, FINE_TUNING_RATE = 3e-3, 5e-4
+TIME_SHARES = {"reader": 1.0, "detector": 0.6}  # they train side by side
+BATCH_SIZES = {"reader": 96, "detector": 32}
+RANGE_BATCHES = 10  # that set the int8 ranges
+MAX_BACKGROUNDS = 1000
+
+log = logging.getLogger(__name__)
+
+
+def log_to_terminal() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.getLogger().addHandler(logging.NullHandler())  # silences the quantiser's advice
+    logging.getLogger("marksight").addHandler(handler)
+    logging.getLogger("marksight").setLevel(logging.INFO)
+
+
+def train(plan: Plan) -> None:
+    if (plan.out / DESCRIPTION).exists() and not plan.checkpoints.is_dir():
+        raise MarksightError(
+            f"{plan.out} holds a finished model: choose another --out, with --base to build on it"
+        )
+    alphabet = kind_named(plan.kind).alphabet + OTHER + HIDDEN
+    base = Model.load(plan.base) if plan.base else None
+    model = (
+        replace(base, folder=plan.out)
+        if base
+        else Model(plan.out, plan.kind, alphabet, StripShape(), Calibration())
+    )
+    plan.checkpoints.mkdir(parents=True, exist_ok=True)
+    progress = plan.checkpoints / "progress.json"
+    done = json.loads(progress.read_bytes())["share"] if progress.exists() else 0.0
+    if any(plan.checkpoints.glob("*.pt")):
+        log.info("resuming from %s", plan.checkpoints)
+    log.info(
+        "%d pictures to fit, %d kept aside; training on %s",
+        len(plan.fitted),
+        len(plan.aside),
+        pick_device(),
+    )
+
+    stages = FINE_TUNING_STAGES if base else SCRATCH_STAGES
+    for share in [share for share in stages[:-1] if share > done] + [stages[-1]]:
+        boxes = _find_boxes(plan, model if done else base)
+        # A process each: small networks use two cores far better apart than together.
+        with ProcessPoolExecutor(
+            min(plan.threads, 2), multiprocessing.get_context("spawn"), log_to_terminal
+        ) as pool:
+            samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), TIME_SHARES))
+        model.save()
+        progress.write_text(json.dumps({"share": (done := share)}), encoding="utf-8")
+
+    if plan.aside:
+        model = replace(model, calibration=calibrate(Reader(plan.kind, model=plan.out), plan.aside))
+        model.save()
+    record = {
+        "marksight": __version__,
+        "fine_tuned": base is not None,
+        "minutes": plan.minutes,
+        "seed": plan.seed,
+        "pictures_fitted": len(plan.fitted),
+        "boxes_found": sum(map(len, boxes)),
+        "pictures_for_calibration": len(plan.aside),
+        "samples": dict(zip(TIME_SHARES, samples, strict=True)),
+    }
+    (plan.out / "training.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    shutil.rmtree(plan.checkpoints)
+    log.info("done: read with --model %s", plan.out)
+
+
+def _find_boxes(plan: Plan, model: Model | None) -> Boxes:
+    if model is None:
+        return [[] for _ in plan.fitted]
+    finder = MarkFinder(model)
+    boxes = list(
+        ordered_map(
+            lambda e: finder.find(pictures.load(e.file), sorted(e.present)),
+            plan.fitted,
+            plan.threads,
+        )
+    )
+    lost = [
+        e.file.name
+        for e, found in zip(plan.fitted, boxes, strict=True)
+        if set(e.texts) - set(dict(found))
+    ]
+    log.info(
+        "found %d boxes; no box yet in %d pictures %s",
+        sum(map(len, boxes)),
+        len(lost),
+        lost[:20] or "",
+    )
+    return boxes
+
+
+def _material(plan: Plan, boxes: Boxes) -> Material:
+    material = Material()
+    for example, found in zip(plan.fitted, boxes, strict=True):
+        material.add(pictures.load(example.file), found)
+    for name, _ in islice(folders.expand(plan.backgrounds), MAX_BACKGROUNDS):
+        try:
+            material.add(pictures.load(Path(name)))
+        except PictureError as error:
+            log.warning("%s is left out: %s", name, error)
+    return material
+
+
+def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) -> int:
+    """Train one network up to `share` of its time and export it. Returns the samples it has seen."""
+    threads = max(plan.threads // 2, 1)
+    workers = threads // 3 if pick_device().type == "cpu" else threads - 1
+    torch.set_num_threads(threads - workers)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(plan.seed)
+    cv2.setNumThreads(1)
+    painter, material = Painter(Typecase(plan.fonts)), _material(plan, boxes)
+    network = LineReader(model.alphabet) if name == "reader" else Detector()
+    sampler = (
+        StripSampler(painter, material, model.strip)
+        if name == "reader"
+        else TileSampler(painter, material)
+    )
+    if plan.base:
+        load_weights(network, plan.base / f"{name}.npz")
+    batches = partial(sampler.batches, BATCH_SIZES[name])
+    in_turn = sum(TIME_SHARES.values()) if plan.threads == 1 else 1
+    samples = fit(
+        network,
+        batches,
+        plan.checkpoints / f"{name}.pt",
+        seconds=60 * plan.minutes * TIME_SHARES[name] / in_turn,
+        rate=FINE_TUNING_RATE if plan.base else SCRATCH_RATE,
+        until=share,
+        seed=plan.seed,
+        workers=workers,
+    )
+    ranges = islice(batches(np.random.default_rng(plan.seed)), RANGE_BATCHES)
+    export(network, (batch.inputs for batch in ranges), plan.out / f"{name}.onnx")
+    return samples

@@ -1,0 +1,266 @@
+"""A line of text amid what surrounds marks on aircraft, seen flat on a transparent sheet."""
+
+import re
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from marksight import quads
+from marksight.kinds.grammar import HIDDEN, OTHER
+from marksight.pyramid import Pixels
+from marksight.quads import Points
+from marksight.training.synthesis.faces import CAP, PAD
+from marksight.training.synthesis.lettering import Line
+
+SIDE = 3 * CAP  # pixels of sheet left and right of the line
+ABOVE = 2 * CAP - PAD  # and above and below it
+MIN_CONTRAST = 28  # grey levels between ink and ground
+HIDDEN_SHARE = 0.7  # of a character's ink; with more covered it cannot be read
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`layers` is (height, width, 2): grey premultiplied by opacity, and opacity."""
+
+    layers: Pixels
+    box: Points  # round the characters that can be seen
+    symbols: str  # one for each character, as the reader should give it
+    centres: Points  # of the characters
+
+
+def label(symbols: str) -> str:
+    """The reader's target: runs of hidden or foreign symbols count once."""
+    return re.sub(f"([{re.escape(OTHER + HIDDEN)}])\\1+", r"\1", symbols)
+
+
+def contrasting(ground: float, rng: np.random.Generator) -> float:
+    darker = ground > 255 - MIN_CONTRAST or (
+        ground > MIN_CONTRAST and rng.random() * 255 < ground + 20
+    )
+    room = ground if darker else 255 - ground
+    step = MIN_CONTRAST + (room - MIN_CONTRAST) * rng.random() ** 0.75
+    return ground - step if darker else ground + step
+
+
+def decorate(
+    line: Line, neighbour: Line | None, ground: float, plain: bool, rng: np.random.Generator
+) -> Sheet:
+    """Paint `line` for a surface of grey `ground`, with stripes, windows and things in front."""
+    height, width = line.mask.shape
+    layers = np.zeros((height + 2 * ABOVE, width + 2 * SIDE, 2), np.uint8)
+    ink = max(
+        (contrasting(ground, rng) for _ in range(1 + plain)), key=lambda grey: abs(grey - ground)
+    )
+    top, left, right = ABOVE + PAD, SIDE + int(line.spans[0, 0]), SIDE + int(line.spans[-1, 1])
+    crossed = _stripes(layers, top, ground, ink, rng)
+    if rng.random() < 0.1:
+        _broken_stripes(layers, top, left, right, ink, rng)
+    if rng.random() < 0.25:
+        _windows(layers, top, contrasting(ground, rng), rng)
+    if rng.random() < 0.22:
+        _emblem(layers, top, left, right, rng)
+    if neighbour is not None:
+        _neighbour(layers, neighbour, top, left, right, ink, rng)
+    style = 1.0 if plain and not crossed else rng.random() * (0.6 if plain else 1)
+    _letters(layers, line, ground, ink, crossed, style, rng)
+    hidden = _obstacles(layers, line, top, left, right, ink, rng)
+
+    seen = line.spans[~hidden] if not hidden.all() else line.spans
+    symbols = re.sub("[^0-9A-Z-]", OTHER, line.text)
+    return Sheet(
+        layers,
+        quads.rectangle(SIDE + seen[0, 0], top, SIDE + seen[-1, 1], top + CAP),
+        "".join(HIDDEN if gone else symbol for symbol, gone in zip(symbols, hidden, strict=True)),
+        np.stack([SIDE + line.spans.mean(axis=1), np.full(len(hidden), top + CAP / 2)], axis=1),
+    )
+
+
+def _fill(layers: Pixels, corners: ArrayLike, grey: float) -> None:
+    cv2.fillPoly(layers, [np.asarray(corners).astype(np.int32)], (float(grey), 255))
+
+
+def _stamp(layers: Pixels, mask: NDArray[np.generic], x: int, y: int, grey: float) -> None:
+    part = layers[max(y, 0) : max(y + mask.shape[0], 0), max(x, 0) : max(x + mask.shape[1], 0)]
+    if part.size:
+        cover = mask[max(-y, 0) :, max(-x, 0) :][: part.shape[0], : part.shape[1]] / np.float32(255)
+        paint = cv2.merge([np.full(cover.shape, value, np.uint8) for value in (int(grey), 255)])
+        part[:] = cv2.blendLinear(paint, part, cover, 1 - cover)
+
+
+def _stripes(layers: Pixels, top: int, ground: float, ink: float, rng: np.random.Generator) -> bool:
+    """Draw cheat lines. Returns whether a broad one, too like the ink, runs through the text."""
+    if rng.random() < 0.45:
+        return False
+    x = np.linspace(0, layers.shape[1], 9)
+    t = np.linspace(-1, 1, 9)
+    sweep = CAP * (rng.normal(0, 0.9) * t + rng.normal(0, 0.6) * t**2) * (rng.random() < 0.45)
+    crossed = False
+    for _ in range(rng.integers(1, 4)):
+        thickness = CAP * np.exp(rng.uniform(np.log(0.04), np.log(1.0)))
+        grey = ink if rng.random() < 0.4 else rng.uniform(0, 255)
+        if rng.random() < 0.3:
+            y = top + rng.uniform(-0.1, 0.9) * CAP
+            thickness = min(thickness, 0.6 * CAP)
+        else:
+            gap = CAP * rng.exponential(0.3)
+            y = top - gap - thickness if rng.random() < 0.45 else top + CAP + gap
+        upper = y + sweep
+        lower = upper + thickness * (1 + t * rng.uniform(-0.7, 0.7))
+        through = ((lower > top + 2) & (upper < top + CAP - 2))[2:-2].any()
+        if (
+            through
+            and thickness > 0.13 * CAP
+            and abs(grey - ink) < max(0.3 * abs(ground - ink), 20)
+        ):
+            if rng.random() < 0.5:
+                grey = ink + (ground - ink) * rng.uniform(0.3, 0.8)
+            else:
+                crossed = True
+        _fill(layers, np.stack([np.r_[x, x[::-1]], np.r_[upper, lower[::-1]]], axis=1), grey)
+    return crossed
+
+
+def _broken_stripes(
+    layers: Pixels, top: int, left: int, right: int, ink: float, rng: np.random.Generator
+) -> None:
+    """Stripes that stop short of the text and go on after it, like hyphens or an E."""
+    gaps, lean = CAP * rng.uniform(0.12, 0.7, 2), rng.normal(0, 0.3) * (rng.random() < 0.5)
+    for _ in range(rng.integers(1, 4)):
+        y, thickness = CAP * rng.uniform(-0.1, 0.9), CAP * rng.uniform(0.06, 0.45)
+        grey = ink if rng.random() < 0.6 else rng.uniform(0, 255)
+        shift = lean * (np.array([y, y + thickness]) - CAP / 2)
+        upper, lower = top + y, top + y + thickness
+        for near, far in ((left - gaps[0] + shift, 0), (right + gaps[1] + shift, layers.shape[1])):
+            _fill(layers, [(near[0], upper), (far, upper), (far, lower), (near[1], lower)], grey)
+
+
+def _windows(layers: Pixels, top: int, grey: float, rng: np.random.Generator) -> None:
+    size = CAP * rng.uniform(0.4, 1.0)
+    gap = CAP * rng.uniform(0.15, 0.9) + size / 2
+    y = int(top - gap if rng.random() < 0.5 else top + CAP + gap)
+    pitch, axes = size * rng.uniform(1.1, 1.9), (int(size * rng.uniform(0.25, 0.4)), int(size / 2))
+    for x in np.arange(rng.uniform(0, 2 * SIDE), layers.shape[1] - rng.uniform(0, 2 * SIDE), pitch):
+        cv2.ellipse(layers, (int(x), y), axes, 0, 0, 360, (grey, 255), -1)
+
+
+def _emblem(layers: Pixels, top: int, left: int, right: int, rng: np.random.Generator) -> None:
+    """A flag, or the outline of a door, beside the text."""
+    door = rng.random() < 0.35
+    width, gap = CAP * rng.uniform(1.1, 1.9), CAP * rng.uniform(0.25, 1.0)
+    x = right + gap if rng.random() < 0.5 else left - gap - width
+    if door:
+        corners = (int(x), int(top - CAP * rng.uniform(0.4, 2))), (int(x + width), top + 3 * CAP)
+        cv2.rectangle(layers, *corners, (rng.uniform(0, 255), 255), int(rng.integers(1, 5)))
+        return
+    flag = quads.rectangle(x, top - rng.uniform(-3, 3), x + width, top + CAP + rng.uniform(-3, 3))
+    bands, upright = int(rng.choice([1, 2, 3, 3, 7])), rng.random() < 0.4
+    for band in range(bands):
+        part = quads.rectangle(0, band / bands, 1, (band + 1) / bands)
+        _fill(layers, quads.place(flag, part[:, ::-1] if upright else part), rng.uniform(0, 255))
+    if rng.random() < 0.3:  # stars, crosses or a coat of arms
+        pattern = rng.integers(0, 2, rng.integers(3, 7, 2), np.uint8) * np.uint8(255)
+        _stamp(layers, cv2.resize(pattern, (int(width), CAP)), int(x), top, rng.uniform(0, 255))
+    elif rng.random() < 0.4:
+        centre = int(x + width / 2), top + CAP // 2
+        cv2.circle(layers, centre, int(CAP * 0.3), (rng.uniform(0, 255), 255), -1)
+
+
+def _neighbour(
+    layers: Pixels,
+    line: Line,
+    top: int,
+    left: int,
+    right: int,
+    ink: float,
+    rng: np.random.Generator,
+) -> None:
+    """Other words: above, below, or on the same line after a clear gap."""
+    scale = rng.uniform(0.3, 1.1)
+    mask = cv2.resize(line.mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    if rng.random() < 0.4:
+        gap = CAP * rng.uniform(0.4 + 0.5 * scale, 1.6)
+        x = right + gap if rng.random() < 0.5 else left - gap - mask.shape[1]
+        y = top + CAP - (CAP + PAD) * scale
+    else:
+        gap = CAP * rng.uniform(0.15, 0.7)
+        x = rng.uniform(left - CAP, max(right - mask.shape[1], left) + CAP)
+        y = top - gap - (CAP + PAD) * scale if rng.random() < 0.5 else top + CAP + gap - PAD * scale
+    _stamp(layers, mask, int(x), int(y), ink)
+
+
+def _letters(
+    layers: Pixels,
+    line: Line,
+    ground: float,
+    ink: float,
+    crossed: bool,
+    style: float,
+    rng: np.random.Generator,
+) -> None:
+    mask = line.mask
+    pen = np.ones((int(rng.choice([3, 3, 5])),) * 2, np.uint8)
+    trim = (
+        ground + rng.uniform(-1, 0.7) * (ink - ground)
+        if rng.random() < 0.6
+        else rng.uniform(0, 255)
+    )
+    trim = float(np.clip(trim, 0, 255))
+    if abs(trim - ink) < 0.25 * abs(ground - ink):  # it would only thicken the letters
+        trim = (ink + ground) / 2
+    if crossed and style < 0.6:  # the stripe is broken round the letters, or for the whole mark
+        reach = np.ones((5, 5) if style < 0.35 else (5, 21), np.uint8)
+        _stamp(layers, cv2.dilate(mask, reach), SIDE, ABOVE, ground)
+    elif style < 0.12:  # outlined
+        _stamp(layers, cv2.dilate(mask, pen), SIDE, ABOVE, trim)
+    elif style < 0.26:  # with a drop shadow
+        dx, dy = int(rng.choice([-3, -2, 2, 3, 4])), int(rng.integers(0, 4))
+        _stamp(layers, mask, SIDE + dx, ABOVE + dy, trim)
+    elif style < 0.33 and line.stem >= 4:  # pale or hollow, and told by its outline or shadow
+        dx, dy = (int(rng.integers(-1, 3)), int(rng.integers(0, 2))) if style < 0.3 else (0, 0)
+        _stamp(layers, cv2.dilate(mask, np.ones((4, 4), np.uint8)), SIDE + dx, ABOVE + dy, ink)
+        ink = ground + (ink - ground) * rng.uniform(0, 0.6)
+    _stamp(layers, mask, SIDE, ABOVE, ink)
+
+
+def _obstacles(
+    layers: Pixels,
+    line: Line,
+    top: int,
+    left: int,
+    right: int,
+    ink: float,
+    rng: np.random.Generator,
+) -> NDArray[np.bool_]:
+    """Wires, struts and wings in front. Returns which characters they hide."""
+    shapes, chance, bottom = [], rng.random(), layers.shape[0]
+    if chance < 0.14:  # wires, seams or a strut
+        for _ in range(rng.integers(1, 3)):
+            x, lean = rng.uniform(left - CAP, right + CAP), rng.normal(0, 1.5) * bottom / 2
+            width = min(rng.exponential(2.0), 0.4 * CAP)
+            shapes.append(
+                [
+                    (x - lean, 0),
+                    (x - lean + width, 0),
+                    (x + lean + width, bottom),
+                    (x + lean, bottom),
+                ]
+            )
+    elif chance < 0.22:  # something beside one end, or over it
+        depth, lean = CAP * rng.uniform(-1.0, 1.0), rng.normal(0, 0.6) * bottom / 2
+        x, far = (right - depth, layers.shape[1]) if rng.random() < 0.5 else (left + depth, 0)
+        shapes.append([(x - lean, 0), (far, 0), (far, bottom), (x + lean, bottom)])
+    elif chance < 0.28:  # a wing or tailplane across the feet or the heads of the letters
+        depths = CAP * rng.permutation([rng.uniform(-1.0, 0.15), rng.uniform(0.05, 0.52)])
+        y, far = (top + CAP - depths, bottom) if rng.random() < 0.7 else (top + depths, 0)
+        shapes.append([(left - CAP, y[0]), (right + CAP, y[1]), (right + SIDE, far), (0, far)])
+    if not shapes:
+        return np.zeros(len(line.text), bool)
+    cover = np.zeros(layers.shape[:2], np.uint8)
+    for shape in shapes:
+        _fill(layers, shape, ink if rng.random() < 0.2 else rng.uniform(0, 255))
+        _fill(cover, shape, 1)
+    covered = (cover[ABOVE:-ABOVE, SIDE:-SIDE] * line.mask).sum(axis=0)
+    whole = line.mask.sum(axis=0)
+    return np.array([covered[a:b].sum() > HIDDEN_SHARE * whole[a:b].sum() for a, b in line.spans])

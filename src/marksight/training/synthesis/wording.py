@@ -1,0 +1,56 @@
+"""What synthetic lines say: marks, and the other writing on and around aircraft."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase, digits
+from typing import TypeVar
+
+import numpy as np
+
+from marksight.kinds.registers import all_series
+
+Item = TypeVar("Item")
+
+WORDS = ["AIR", "AIRLINES", "AIRWAYS", "AIRBUS", "BOEING", "CARGO", "EXPRESS", "JET", "DELTA", "UNITED", "DANGER", "RESCUE", "EXIT", "POLICE", "NAVY", "ARMY", "FORCE", "NORTH", "NOISE", "NIPPON", "NICE", "NINE", "NIKE", "NISSAN", "NO", "NOT", "STEP", "PUSH", "FUEL", "GATE", "TAXI", "CESSNA", "PIPER", "SKYHAWK", "TURBO", "CLUB", "AERO", "FLIGHT", "FLY", "GLOBAL", "GOLD", "GROUP", "FIRST", "FRANCE", "CHINA", "CANADA", "INDIA", "ITALY", "JAPAN", "STAR", "ALLIANCE", "ONE", "WORLD", "SPIRIT", "DREAM", "HOTEL", "OPEN", "STOP", "SERVICE", "EXPERIMENTAL", "PHOTO", "COPYRIGHT", "IMAGE", "ROYAL", "SOUTH", "WEST", "EAST", "QUEEN", "ZONE", "VIEW", "BLUE", "DOOR", "GROUND", "CREW", "NEO", "NEW", "NASA", "NATO"]
+TYPES = ["A3#0", "A3#0-#00", "7#7", "7#7-#00", "B7#7", "7#7-#", "E1#0", "ATR#2", "CRJ#00", "MD-##", "DC-#", "PA-##", "SR2#", "1#2", "20##", "###"]
+SYLLABLES = "BCDFGHJKLMNNPRSSTTVWXYZ", "AAEEIIOOU", ["", "", "", "N", "R", "S", "L", "T"]
+REGISTER_FLATTENING = 0.75  # a power on registers' shares, so that small ones are learnt too
+
+
+def choose(items: Sequence[Item], rng: np.random.Generator) -> Item:
+    return items[int(rng.random() * len(items))]
+
+
+class Wording:
+    def __init__(self) -> None:
+        self._series = list(all_series())
+        shares = np.array([series.share for series in self._series])
+        common = np.array([series.prefix in ("N", "JA") for series in self._series])
+        shares = np.where(common, shares, shares**REGISTER_FLATTENING)
+        self._cumulative = np.cumsum(shares) / shares.sum()
+
+    def mark(self, rng: np.random.Generator) -> str:
+        series = self._series[int(self._cumulative[:-1].searchsorted(rng.random()))]
+        return "".join(choose(slot, rng) for slot in series.slots)
+
+    def code(self, rng: np.random.Generator) -> str:
+        """Any symbols, so that the reader reads what is there and does not guess a mark."""
+        symbols = choose([digits + ascii_uppercase, digits * 3 + ascii_uppercase], rng)
+        text = "".join(choose(symbols, rng) for _ in range(rng.integers(2, 9)))
+        cut = rng.integers(1, len(text))
+        return f"{text[:cut]}-{text[cut:]}" if rng.random() < 0.3 else text
+
+    def capitals(self, rng: np.random.Generator) -> str:
+        """A word or an aircraft type."""
+        if rng.random() < 0.2:
+            return "".join(choose(digits, rng) if c == "#" else c for c in choose(TYPES, rng))
+        if rng.random() < 0.45:
+            return choose(WORDS, rng)
+        return "".join(choose(part, rng) for _ in range(rng.integers(1, 4)) for part in SYLLABLES)
+
+    def prose(self, rng: np.random.Generator) -> str:
+        """A word with lower case or signs in it."""
+        word = self.capitals(rng)
+        word = choose([word.title(), word.title(), word.lower()], rng)
+        if rng.random() < 0.15 or word == word.upper():
+            word += choose("./&:@", rng) + self.capitals(rng)[:3].lower()
+        return word
