@@ -19,7 +19,7 @@ def expand(paths: Iterable[str | os.PathLike[str]]) -> Iterator[tuple[str, str |
 
     Yields a name with the path to read, or with the reason why a folder cannot be listed.
     """
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         if os.path.isdir(path):
             yield from _walk(path, set())
         else:

@@ -95,7 +95,9 @@ def _workbook(data: bytes) -> list[Iterator[Row]]:
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
-        tables = [book.get_sheet_by_name(name).to_python() for name in shown]
+        tables = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in shown
+        ]
     except CalamineError as error:
         raise TableError(f"the workbook cannot be opened: {error}") from error
     return [(list(map(text, row)) for row in table) for table in tables]

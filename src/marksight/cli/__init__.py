@@ -5,32 +5,20 @@ import os
 import sys
 import warnings
 
-import typer
+import click
 
 from marksight import __version__
 from marksight.cli import demo, evaluate, read, train
 from marksight.cli.terminal import complain
 from marksight.errors import MarksightError, describe
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.command("read")(read.read)
-app.command("eval")(evaluate.evaluate)
-app.command("train")(train.train)
-app.command("demo")(demo.demo)
 
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"marksight {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
-    ),
-) -> None:
+@click.group(
+    commands=[read.read, evaluate.evaluate, train.train, demo.demo],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__, message="marksight %(version)s")
+def app() -> None:
     """Read aircraft registrations from photos."""
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import click
+
 from marksight.cli import options
 from marksight.cli.read import read
 from marksight.cli.reports import Format
@@ -9,6 +11,9 @@ from marksight.cli.reports import Format
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def demo(form: options.Output = Format.TABLE, draw: options.Draw = None) -> None:
+@click.command()
+@options.output
+@click.pass_context
+def demo(context: click.Context, form: Format, draw: Path | None) -> None:
     """Read the example pictures that come with marksight."""
-    read([str(EXAMPLES)], form=form, draw=draw)
+    context.invoke(read, paths=[str(EXAMPLES)], form=form, draw=draw)

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from marksight.cli import options
 from marksight.cli.reports import csv_line
@@ -15,29 +15,36 @@ if TYPE_CHECKING:
     from marksight.evaluation.scoring import Outcome
 
 
+@click.command("eval")
+@click.argument("labels", type=Path)
+@options.where
+@click.option("--by", metavar="COLUMN", help="Also give the figures for each value of this column.")
+@click.option(
+    "--out",
+    type=Path,
+    metavar="DIR",
+    default="marksight-report",
+    help="Where the plot and the misses go.",
+)
+@options.reader
+@options.threads
 def evaluate(
-    labels: Annotated[Path, typer.Argument(help="A table with the columns file and text.")],
-    where: options.Where = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Also give figures for each value of it.")
-    ] = None,
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the plot and the misses go.")
-    ] = Path("marksight-report"),
-    kind: options.Kind = "aircraft",
-    engine: options.Engine = "neural",
-    fleet: options.Fleet = None,
-    model: options.Model = None,
-    crop: options.Crop = False,
-    threads: options.Threads = None,
+    labels: Path,
+    where: tuple[str, ...],
+    by: str | None,
+    out: Path,
+    threads: int | None,
+    **choices: Any,
 ) -> None:
-    """Measure accuracy and calibration on labelled pictures, and show the misses."""
+    """Measure accuracy and calibration, and show the misses.
+
+    LABELS is a table with the columns file and text.
+    """
     from marksight.evaluation import figures, scoring
     from marksight.labels import load_labels
-    from marksight.reader import Reader
 
-    reader = Reader(kind, engine, fleet, model=model, crop=crop)
-    examples = load_labels(labels, reader.kind, where or ())
+    reader = options.make_reader(choices)
+    examples = load_labels(labels, reader.kind, where)
     group_names = [f"{by}={example.cell(by)}" if by else "" for example in examples]
     out.mkdir(parents=True, exist_ok=True)
 
@@ -78,12 +85,12 @@ def evaluate(
     figures.plot_calibration(bins, out / "calibration.png")
     figures.contact_sheet(misses, out / "misses.jpg")
     _write_misses(misses, out / "misses.csv")
-    typer.echo(f"Wrote calibration.png, misses.jpg and misses.csv to {out}", err=True)
+    click.echo(f"Wrote calibration.png, misses.jpg and misses.csv to {out}", err=True)
     if unread := len(examples) - len(outcomes):
         complain(
             f"{unread} of {len(examples)} pictures could not be opened and are not in the figures"
         )
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
 def _write_misses(misses: list["Outcome"], file: Path) -> None:

@@ -1,13 +1,13 @@
 """`marksight read`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from marksight import folders
 from marksight.cli import options
@@ -24,26 +24,16 @@ STANDARD_INPUT = "-"
 MAX_STEM = 50  # characters of a drawing's name, so that it fits any file system
 
 
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@options.reader
+@options.threads
+@options.output
 def read(
-    paths: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="PATH...", help="Pictures, folders, or - for a picture on standard input."
-        ),
-    ],
-    kind: options.Kind = "aircraft",
-    engine: options.Engine = "neural",
-    fleet: options.Fleet = None,
-    model: options.Model = None,
-    crop: options.Crop = False,
-    threads: options.Threads = None,
-    form: options.Output = Format.TABLE,
-    draw: options.Draw = None,
+    paths: Sequence[str], threads: int | None, form: Format, draw: Path | None, **choices: Any
 ) -> None:
-    """Read the marks in pictures."""
-    from marksight.reader import Reader
-
-    reader = Reader(kind, engine, fleet, model=model, crop=crop)
+    """Read the marks in pictures and folders. PATH - is a picture on standard input."""
+    reader = options.make_reader(choices)
     inputs = list(_inputs(paths))
     if draw:
         draw.mkdir(parents=True, exist_ok=True)
@@ -65,7 +55,7 @@ def read(
             failed = True
             complain(f"{result.source}: {result.error}")
     if failed:
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
 def _print(lines: Iterable[str]) -> None:
@@ -73,7 +63,7 @@ def _print(lines: Iterable[str]) -> None:
         print(line, flush=True)
 
 
-def _inputs(paths: list[str]) -> Iterator[tuple[str, "Source | PictureError"]]:
+def _inputs(paths: Sequence[str]) -> Iterator[tuple[str, "Source | PictureError"]]:
     from marksight.pictures import drain
 
     for path in paths:

@@ -2,49 +2,61 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from marksight.cli import options
 from marksight.errors import MarksightError
 from marksight.parallel import cores
 
 
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("labels", type=Path, required=False)
+@click.option(
+    "--out",
+    type=Path,
+    metavar="DIR",
+    required=True,
+    help="Where the model goes. An unfinished run there resumes.",
+)
+@options.where
+@click.option(
+    "--minutes", type=click.FloatRange(0.01, 100_000), default=10, help="How long to train."
+)
+@click.option(
+    "--base", type=Path, metavar="DIR", help="The model to fine-tune, if not the shipped one."
+)
+@click.option("--from-scratch", is_flag=True, help="Start from random weights.")
+@click.option(
+    "--backgrounds",
+    type=FOLDER,
+    multiple=True,
+    help="Photos without marks, to paint on. May be repeated.",
+)
+@click.option("--fonts", type=FOLDER, multiple=True, help="More fonts. May be repeated.")
+@options.kind
+@options.threads
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="Seeds every random draw.")
 def train(
-    out: Annotated[
-        Path,
-        typer.Option(metavar="DIR", help="Where the model goes. An unfinished run there resumes."),
-    ],
-    labels: Annotated[
-        Path | None, typer.Argument(help="A table with the columns file and text.")
-    ] = None,
-    where: options.Where = None,
-    minutes: Annotated[float, typer.Option(min=0.01, help="How long to train.")] = 10,
-    base: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The model to fine-tune.", show_default="the shipped one"),
-    ] = None,
-    from_scratch: Annotated[
-        bool, typer.Option("--from-scratch", help="Start from random weights.")
-    ] = False,
-    backgrounds: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="DIR", exists=True, help="Photos without marks to paint on. May be repeated."
-        ),
-    ] = None,
-    fonts: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="More fonts. May be repeated."
-        ),
-    ] = None,
-    kind: options.Kind = "aircraft",
-    threads: options.Threads = None,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds every random draw.")] = 0,
+    labels: Path | None,
+    out: Path,
+    where: tuple[str, ...],
+    minutes: float,
+    base: Path | None,
+    from_scratch: bool,
+    backgrounds: tuple[Path, ...],
+    fonts: tuple[Path, ...],
+    kind: str,
+    threads: int | None,
+    seed: int,
 ) -> None:
-    """Fine-tune the neural engine on your own labelled pictures, or train it anew."""
+    """Fine-tune the neural engine on your own pictures, or train it anew.
+
+    LABELS is a table with the columns file and text. Without it, only synthetic marks are used.
+    """
     if not all(map(find_spec, ("torch", "cv2", "onnx"))):
         raise MarksightError("training needs the 'train' extra: pip install 'marksight[train]'")
     if base and from_scratch:
@@ -54,15 +66,15 @@ def train(
     from marksight.training.plan import Plan, choose_examples
 
     run.log_to_terminal()
-    fitted, aside = choose_examples(labels, kind, where or ())
+    fitted, aside = choose_examples(labels, kind, where)
     plan = Plan(
         out=out,
         kind=kind,
         base=None if from_scratch else base or SHIPPED / kind,
         fitted=fitted,
         aside=aside,
-        backgrounds=tuple(backgrounds or ()),
-        fonts=tuple(fonts or ()),
+        backgrounds=backgrounds,
+        fonts=fonts,
         minutes=minutes,
         threads=threads or cores(),
         seed=seed,

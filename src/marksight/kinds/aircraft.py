@@ -16,6 +16,7 @@ NO_HYPHEN = 0.0002  # DELTA is nearly always a word
 NO_HYPHEN_WITH_DIGITS = 0.002
 EXTRA_HYPHEN = 0.2  # N-12345 and JA-8089 are painted now and then
 FRAGMENT = 0.002
+FULL_LENGTH = 0.3  # something stands right after the mark, but no longer mark begins this way
 
 UNSEEN_HYPHEN = "no hyphen was seen"
 PARTLY_HIDDEN = "part of it may be hidden"
@@ -34,7 +35,10 @@ def _spellings(series: Series) -> Iterator[Shape]:
     form = "".join("-" if slot == "-" else "{}" for slot in slots)
     yield Shape(slots, weight, form, country)
     yield Shape((HIDDEN, *slots), weight * FRAGMENT, form, country, PARTLY_HIDDEN)
-    yield Shape((*slots, HIDDEN), weight * FRAGMENT, form, country, PARTLY_HIDDEN)
+    if series.open_ended:
+        yield Shape((*slots, HIDDEN), weight * FRAGMENT, form, country, PARTLY_HIDDEN)
+    else:
+        yield Shape((*slots, HIDDEN), weight * FULL_LENGTH, form, country)
     if bare == slots:
         cut = len(series.prefix)
         yield Shape((*slots[:cut], "-", *slots[cut:]), weight * EXTRA_HYPHEN, form, country)

@@ -16,6 +16,7 @@ class Kind:
 
     def written(self, typed: str) -> str | None:
         """The written form of a mark as somebody typed it (`g abcd` is G-ABCD), if it is one."""
-        spelling = re.sub("[\u2010-\u2015\u2212]", "-", "".join(typed.upper().split()))
+        visible = "".join(c for c in typed.upper() if c.isprintable() and c != " ")
+        spelling = re.sub("[\u2010-\u2015\u2212]", "-", visible)
         shape = self.grammar.match(spelling) or self.grammar.match(spelling.replace("-", ""))
         return shape.write(spelling) if shape else None

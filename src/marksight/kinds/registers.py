@@ -1,5 +1,6 @@
 """The world's aircraft registers, as listed in `registers.txt`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,14 +28,18 @@ class Series:
     slots: tuple[str, ...]
     country: str
     share: float
+    open_ended: bool  # whether the register has longer marks that begin like these
 
 
 def all_series() -> Iterator[Series]:
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("#"):
-            continue
-        prefix, country, commonness, *patterns = line.split()
+    lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    registers = []
+    families: dict[str, list[tuple[str, ...]]] = defaultdict(list)  # several may share a prefix
+    for prefix, country, commonness, *patterns in (x.split() for x in lines if x[0] != "#"):
         shapes = [parse_slots(prefix + pattern.strip("()"), CLASSES) for pattern in patterns]
+        registers.append((prefix, country, commonness, patterns, shapes))
+        families[prefix] += shapes
+    for prefix, country, commonness, patterns, shapes in registers:
         longest = max(map(len, shapes))
         shortfall = SHORT_N_NUMBER if prefix == "N" else 1
         parts = [
@@ -42,4 +47,9 @@ def all_series() -> Iterator[Series]:
             for pattern, slots in zip(patterns, shapes, strict=True)
         ]
         for slots, part in zip(shapes, parts, strict=True):
-            yield Series(prefix, slots, country, float(commonness) * part / sum(parts))
+            open_ended = any(_begins(other, slots) for other in families[prefix])
+            yield Series(prefix, slots, country, float(commonness) * part / sum(parts), open_ended)
+
+
+def _begins(longer: tuple[str, ...], slots: tuple[str, ...]) -> bool:
+    return len(longer) > len(slots) and not any(map(set.isdisjoint, map(set, slots), longer))

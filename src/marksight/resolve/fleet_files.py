@@ -44,6 +44,15 @@ def _is_mark(cell: str) -> bool:
     return aircraft().written(cell) is not None and not (cell.isalpha() and cell.istitle())
 
 
+def _is_comment(row: Row) -> bool:
+    return row[0].startswith("#") and row[0] != "#"  # a lone # heads a column of row numbers
+
+
+def _is_data(row: Row) -> bool:
+    """Whether a row holds a mark that cannot be a heading, as MODEL (M-ODEL) can."""
+    return any(_is_mark(cell) and not cell.isalpha() for cell in row)
+
+
 def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -> None:
     if not head:
         return
@@ -63,7 +72,7 @@ def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -
     if found is None:
         return
     start, column, header = found
-    rows = chain(head[start:], rest)
+    rows: Iterable[Row] = chain(head[start:], rest)
     keys = [column_key(name) for name in header]
     if "nnumber" in keys and "modescodehex" in keys:
         kept = {keys.index(name): ours for name, ours in FAA.items() if name in keys}
@@ -88,9 +97,9 @@ def _named_header(head: list[Row]) -> tuple[int, int, Row] | None:
         named = [i for i, name in enumerate(row) if MARK_HEADING.fullmatch(column_key(name))]
         following = head[index + 1 : index + 2]
         title = sum(map(bool, row)) == 1 and any(
-            sum(map(bool, below)) > 1 and not any(map(_is_mark, below)) for below in following
+            sum(map(bool, below)) > 1 and not _is_data(below) for below in following
         )
-        if named and not title and not any(map(_is_mark, row)):
+        if named and not title and not _is_data(row):
             counts = _marks_by_column(head[index + 1 :])
             return index + 1, max(named, key=lambda column: counts[column]), row
     return None
@@ -105,7 +114,7 @@ def _guessed_header(head: list[Row]) -> tuple[int, int, Row] | None:
     start = next(
         i for i, row in enumerate(head) if column < len(row) and _split_marks(row[column], True)
     )
-    above = head[start - 1] if start else []
+    above = head[start - 1] if start and not _is_comment(head[start - 1]) else []
     header = above if sum(map(bool, above)) > 1 and column < len(above) else []
     if len(counts) > 1 and counts[1][1] == counts[0][1] and (header or not _is_list(head[start:])):
         first, second = sorted(index + 1 for index, _ in counts)
@@ -131,7 +140,7 @@ def _split_marks(cell: str, strict: bool = False) -> list[str]:
 
 def _is_list(rows: Sequence[Row]) -> bool:
     """Whether the rows are just marks, one or several a line, rather than a table."""
-    rows = [row for row in rows if not row[0].startswith("#")]
+    rows = [row for row in rows if not _is_comment(row)]
     cells = [cell for row in rows for cell in row if cell]
     return len(cells) == len(rows) or all(_split_marks(cell, True) for cell in cells)
 

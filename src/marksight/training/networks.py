@@ -11,6 +11,7 @@ Pair = tuple[int, int]
 
 FOCUS = 2.0  # the focal loss's power: easy background gives almost no gradient
 CORNER_WEIGHT = 1.0
+FORGIVEN = 10.0  # nats; a strip that costs more is illegible, and its gradient is mostly noise
 
 
 class Layer(nn.Module):
@@ -136,16 +137,13 @@ class LineReader(Network):
         reading = functional.ctc_loss(
             logits.log_softmax(2).transpose(0, 1),
             self.tensor(symbols).long(),
-            [logits.shape[1]] * len(logits),
-            [len(text) for text in batch.labels],
-            reduction="sum",
+            torch.full([len(logits)], logits.shape[1]),
+            torch.tensor([len(text) for text in batch.labels]),
+            reduction="none",
             zero_infinity=True,
         )
         inside = functional.binary_cross_entropy_with_logits(
             votes[..., 0], self.tensor(batch.votes)[..., 0]
         )
-        return (
-            reading / (4 * len(logits))
-            + 0.5 * inside
-            + CORNER_WEIGHT * self.corner_loss(votes, batch)
-        )
+        reading = FORGIVEN * torch.log1p(reading / FORGIVEN)
+        return reading.mean() / 4 + 0.5 * inside + CORNER_WEIGHT * self.corner_loss(votes, batch)

@@ -31,7 +31,7 @@ from marksight.training.synthesis.wording import choose
 TILE = (192, 128)  # pixels (x, y)
 DETECTOR_CAPS = (3.9, 23.0)  # pixels; more than an octave, so that pyramid levels overlap
 READER_CAPS = (4.8, 30.0)
-REAL_STRIPS, REPAINTED_STRIPS = 0.09, 0.12  # shares; a repainted site has a synthetic mark
+REAL_STRIPS, REPAINTED_STRIPS = 0.07, 0.12  # shares; a repainted site has a synthetic mark
 REAL_TILES, REPAINTED_TILES = 0.22, 0.2
 USES = 3
 POOL_BATCHES = 400
@@ -186,20 +186,21 @@ def _loosen(quad: Points, rng: np.random.Generator) -> Points:
 
 def _trim(canvas: Pixels, painted: Painted, rng: np.random.Generator) -> tuple[Pixels, Painted]:
     low, high = painted.quad[:, 0].min(), painted.quad[:, 0].max()
-    depth = (high - low) * rng.uniform(-0.12, 0.2)
-    left, right = (
-        (int(max(low + depth, 0)), canvas.shape[1])
-        if rng.random() < 0.5
-        else (0, int(high - depth))
-    )
-    symbols = (
+    depth = (high - low) * rng.uniform(-0.14, 0.2)
+    left, right = 0, int(high - depth)
+    if rng.random() < 0.35:
+        left, right = int(max(low + depth, 0)), canvas.shape[1]
+    centres = painted.centres
+    symbols = "".join(
         s if left < x < right else HIDDEN
-        for s, x in zip(painted.symbols, painted.centres[:, 0], strict=True)
+        for s, x in zip(painted.symbols, centres[:, 0], strict=True)
     )
+    if symbols:
+        beyond = quads.place(painted.quad, [(1 + 0.45 / len(symbols), 0.5)])
+        if beyond[0, 0] > right:  # there is no telling that the line ends here
+            symbols, centres = symbols + HIDDEN, np.concatenate([centres, beyond])
     quad = np.stack([painted.quad[:, 0].clip(left - 2, right + 2), painted.quad[:, 1]], axis=1)
-    return canvas[:, left:right], Painted(
-        quad - (left, 0), "".join(symbols), painted.centres - (left, 0)
-    )
+    return canvas[:, left:right], Painted(quad - (left, 0), symbols, centres - (left, 0))
 
 
 class TileSampler:

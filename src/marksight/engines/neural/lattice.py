@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from marksight.kinds.grammar import Grammar
 
-SYMBOL_FLOOR = 3e-4  # less likely symbols are not tried
-PREFIX_FLOOR = 1e-4  # less likely prefixes are dropped; no list or prior could make them win
-BEAM = 24
+FLOOR = 3e-4  # less likely prefixes are dropped; no list or prior could make them win
+RELATIVE_FLOOR = 2e-3  # and those this much less likely than the best
+BEAM = 10
 
 
 class CtcLattice:
@@ -19,7 +19,7 @@ class CtcLattice:
 
     def search(self, grammar: Grammar) -> dict[str, float]:
         if grammar not in self._found:
-            self._found[grammar] = self._search(grammar, SYMBOL_FLOOR, PREFIX_FLOOR)
+            self._found[grammar] = self._search(grammar, FLOOR, RELATIVE_FLOOR)
         return self._found[grammar]
 
     def probability(self, spelling: str) -> float:
@@ -30,45 +30,44 @@ class CtcLattice:
         best = self.steps.argmax(axis=1)
         return "".join(self.alphabet[i - 1] for i in best[np.diff(best, prepend=0) != 0] if i)
 
-    def _search(
-        self, grammar: Grammar, symbol_floor: float, prefix_floor: float
-    ) -> dict[str, float]:
-        """Prefix beam search. A prefix has the mass of paths ending in a blank, and in its symbol."""
-        choices: list[list[tuple[str, float]]] = [[] for _ in self.steps]
-        times, symbols = np.nonzero(self.steps[:, 1:] > symbol_floor)
-        chances = self.steps[times, symbols + 1]
-        for time, index, chance in zip(
-            times.tolist(), symbols.tolist(), chances.tolist(), strict=True
-        ):
-            choices[time].append((self.alphabet[index], chance))
-
+    def _search(self, grammar: Grammar, floor: float, relative: float) -> dict[str, float]:
+        """Prefix beam search. A prefix has two masses: paths that end in a blank, and the rest."""
         states = {"": grammar.start}
-        beam = {"": [1.0, 0.0]}
-        for blank, options in zip(self.steps[:, 0].tolist(), choices, strict=True):
-            following = {text: [(idle + busy) * blank, 0.0] for text, (idle, busy) in beam.items()}
-            for text, (idle, busy) in beam.items() if options else ():
+        beam = [("", 1.0, 0.0)]  # likeliest first
+        for blank, options in zip(self.steps[:, 0].tolist(), self._options(floor), strict=True):
+            if not options:
+                beam = [(text, (idle + busy) * blank, 0.0) for text, idle, busy in beam]
+                continue
+            least = max(floor, relative * (beam[0][1] + beam[0][2]) * options[0][1])
+            following = {text: [(idle + busy) * blank, 0.0] for text, idle, busy in beam}
+            for text, idle, busy in beam:
                 for symbol, chance in options:
+                    mass = (idle + busy) * chance
+                    if mass < least:
+                        break
                     if text[-1:] == symbol:
                         following[text][1] += busy * chance
                         mass = idle * chance
-                    else:
-                        mass = (idle + busy) * chance
                     longer = text + symbol
                     if longer in following:
                         following[longer][1] += mass
-                    elif mass > prefix_floor and (
-                        state := grammar.advance(states[text], len(text), symbol)
-                    ):
+                    elif state := grammar.advance(states[text], len(text), symbol):
                         states[longer], following[longer] = state, [0.0, mass]
-            beam = {
-                text: mass for text, mass in following.items() if mass[0] + mass[1] > prefix_floor
-            }
-            if len(beam) > BEAM:
-                beam = dict(sorted(beam.items(), key=lambda item: -sum(item[1]))[:BEAM])
+            ranked = sorted([(a + b, text, a, b) for text, (a, b) in following.items()])
+            kept = ranked[-BEAM:] if floor else ranked
+            beam = [(text, a, b) for mass, text, a, b in reversed(kept) if mass > floor]
             if not beam:
                 break
-        return {
-            text: sum(mass)
-            for text, mass in beam.items()
-            if grammar.finish(states[text], len(text))
-        }
+        return {text: a + b for text, a, b in beam if grammar.finish(states[text], len(text))}
+
+    def _options(self, floor: float) -> list[list[tuple[str, float]]]:
+        """Each step's symbols above `floor` with their probabilities, likeliest first."""
+        times, symbols = np.nonzero(self.steps[:, 1:] > floor)
+        chances = self.steps[times, symbols + 1]
+        order = np.argsort(-chances)
+        options: list[list[tuple[str, float]]] = [[] for _ in self.steps]
+        for time, index, chance in zip(
+            *(a[order].tolist() for a in (times, symbols, chances)), strict=True
+        ):
+            options[time].append((self.alphabet[index], chance))
+        return options

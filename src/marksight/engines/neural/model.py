@@ -69,4 +69,4 @@ class Network:
             raise ModelError(f"{file} is damaged: it is not a network that can be run") from error
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
-        return self._session.run(None, {"input": batch})[0]  # type: ignore[no-any-return]
+        return self._session.run(None, {"input": batch})[0]

@@ -34,7 +34,7 @@ def expose(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
     values += grain * np.float32(min(rng.exponential(1.8), detail * 0.5))
     result = values.clip(0, 255).astype(np.uint8)
     if rng.random() < 0.7:
-        quality = int(rng.integers(max(95 - 5 * detail, 30), 96))
+        quality = int(rng.integers(max(int(95 - 5 * detail), 30), 96))
         encoded = cv2.imencode(".jpg", result, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         result = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)
     return result

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ SIDE = 3 * CAP  # pixels of sheet left and right of the line
 ABOVE = 2 * CAP - PAD  # and above and below it
 MIN_CONTRAST = 28  # grey levels between ink and ground
 HIDDEN_SHARE = 0.7  # of a character's ink; with more covered it cannot be read
+NEXT_CHARACTER = (0.2, 0.6)  # capital heights past a line's end, where its next stem would stand
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Sheet:
     """`layers` is (height, width, 2): grey premultiplied by opacity, and opacity."""
 
     layers: Pixels
+    line_box: Points
     box: Points  # round the characters that can be seen
     symbols: str  # one for each character, as the reader should give it
     centres: Points  # of the characters
@@ -48,8 +51,7 @@ def decorate(
     line: Line, neighbour: Line | None, ground: float, plain: bool, rng: np.random.Generator
 ) -> Sheet:
     """Paint `line` for a surface of grey `ground`, with stripes, windows and things in front."""
-    height, width = line.mask.shape
-    layers = np.zeros((height + 2 * ABOVE, width + 2 * SIDE, 2), np.uint8)
+    layers = blank_layers(line)
     ink = max(
         (contrasting(ground, rng) for _ in range(1 + plain)), key=lambda grey: abs(grey - ground)
     )
@@ -65,15 +67,35 @@ def decorate(
         _neighbour(layers, neighbour, top, left, right, ink, rng)
     style = 1.0 if plain and not crossed else rng.random() * (0.6 if plain else 1)
     _letters(layers, line, ground, ink, crossed, style, rng)
-    hidden = _obstacles(layers, line, top, left, right, ink, rng)
+    cover = _obstacles(layers, top, left, right, ink, rng)
+    return sheet_of(layers, line, cover)
 
-    seen = line.spans[~hidden] if not hidden.all() else line.spans
-    symbols = re.sub("[^0-9A-Z-]", OTHER, line.text)
+
+def blank_layers(line: Line) -> Pixels:
+    height, width = line.mask.shape
+    return np.zeros((height + 2 * ABOVE, width + 2 * SIDE, 2), np.uint8)
+
+
+def sheet_of(layers: Pixels, line: Line, cover: Pixels | None = None) -> Sheet:
+    """Describe painted layers. `cover` is 1 where something stands in front."""
+    top, spans = ABOVE + PAD, SIDE + line.spans
+    symbols, centres = list(re.sub("[^0-9A-Z-]", OTHER, line.text)), spans.mean(axis=1).tolist()
+    seen = spans
+    if cover is not None:
+        covered = (cover[ABOVE:-ABOVE, SIDE:-SIDE] * line.mask).sum(axis=0)
+        ink = line.mask.sum(axis=0)
+        hidden = np.array(
+            [covered[a:b].sum() > HIDDEN_SHARE * ink[a:b].sum() for a, b in line.spans]
+        )
+        symbols = [HIDDEN if gone else symbol for symbol, gone in zip(symbols, hidden, strict=True)]
+        seen = spans if hidden.all() else spans[~hidden]
+        # Where a further character would be hidden, nobody can tell that there is none.
+        start, stop = (spans[-1, 1] + np.multiply(NEXT_CHARACTER, CAP)).astype(int)
+        if cover[top : top + CAP, start:stop].mean() > HIDDEN_SHARE:
+            symbols, centres = [*symbols, HIDDEN], [*centres, start]
+    line_box, box = (quads.rectangle(s[0, 0], top, s[-1, 1], top + CAP) for s in (spans, seen))
     return Sheet(
-        layers,
-        quads.rectangle(SIDE + seen[0, 0], top, SIDE + seen[-1, 1], top + CAP),
-        "".join(HIDDEN if gone else symbol for symbol, gone in zip(symbols, hidden, strict=True)),
-        np.stack([SIDE + line.spans.mean(axis=1), np.full(len(hidden), top + CAP / 2)], axis=1),
+        layers, line_box, box, "".join(symbols), np.array([(x, top + CAP / 2) for x in centres])
     )
 
 
@@ -81,7 +103,7 @@ def _fill(layers: Pixels, corners: ArrayLike, grey: float) -> None:
     cv2.fillPoly(layers, [np.asarray(corners).astype(np.int32)], (float(grey), 255))
 
 
-def _stamp(layers: Pixels, mask: NDArray[np.generic], x: int, y: int, grey: float) -> None:
+def stamp(layers: Pixels, mask: NDArray[Any], x: int, y: int, grey: float) -> None:
     part = layers[max(y, 0) : max(y + mask.shape[0], 0), max(x, 0) : max(x + mask.shape[1], 0)]
     if part.size:
         cover = mask[max(-y, 0) :, max(-x, 0) :][: part.shape[0], : part.shape[1]] / np.float32(255)
@@ -161,7 +183,7 @@ def _emblem(layers: Pixels, top: int, left: int, right: int, rng: np.random.Gene
         _fill(layers, quads.place(flag, part[:, ::-1] if upright else part), rng.uniform(0, 255))
     if rng.random() < 0.3:  # stars, crosses or a coat of arms
         pattern = rng.integers(0, 2, rng.integers(3, 7, 2), np.uint8) * np.uint8(255)
-        _stamp(layers, cv2.resize(pattern, (int(width), CAP)), int(x), top, rng.uniform(0, 255))
+        stamp(layers, cv2.resize(pattern, (int(width), CAP)), int(x), top, rng.uniform(0, 255))
     elif rng.random() < 0.4:
         centre = int(x + width / 2), top + CAP // 2
         cv2.circle(layers, centre, int(CAP * 0.3), (rng.uniform(0, 255), 255), -1)
@@ -187,7 +209,7 @@ def _neighbour(
         gap = CAP * rng.uniform(0.15, 0.7)
         x = rng.uniform(left - CAP, max(right - mask.shape[1], left) + CAP)
         y = top - gap - (CAP + PAD) * scale if rng.random() < 0.5 else top + CAP + gap - PAD * scale
-    _stamp(layers, mask, int(x), int(y), ink)
+    stamp(layers, mask, int(x), int(y), ink)
 
 
 def _letters(
@@ -211,56 +233,44 @@ def _letters(
         trim = (ink + ground) / 2
     if crossed and style < 0.6:  # the stripe is broken round the letters, or for the whole mark
         reach = np.ones((5, 5) if style < 0.35 else (5, 21), np.uint8)
-        _stamp(layers, cv2.dilate(mask, reach), SIDE, ABOVE, ground)
+        stamp(layers, cv2.dilate(mask, reach), SIDE, ABOVE, ground)
     elif style < 0.12:  # outlined
-        _stamp(layers, cv2.dilate(mask, pen), SIDE, ABOVE, trim)
+        stamp(layers, cv2.dilate(mask, pen), SIDE, ABOVE, trim)
     elif style < 0.26:  # with a drop shadow
         dx, dy = int(rng.choice([-3, -2, 2, 3, 4])), int(rng.integers(0, 4))
-        _stamp(layers, mask, SIDE + dx, ABOVE + dy, trim)
+        stamp(layers, mask, SIDE + dx, ABOVE + dy, trim)
     elif style < 0.33 and line.stem >= 4:  # pale or hollow, and told by its outline or shadow
         dx, dy = (int(rng.integers(-1, 3)), int(rng.integers(0, 2))) if style < 0.3 else (0, 0)
-        _stamp(layers, cv2.dilate(mask, np.ones((4, 4), np.uint8)), SIDE + dx, ABOVE + dy, ink)
+        stamp(layers, cv2.dilate(mask, np.ones((4, 4), np.uint8)), SIDE + dx, ABOVE + dy, ink)
         ink = ground + (ink - ground) * rng.uniform(0, 0.6)
-    _stamp(layers, mask, SIDE, ABOVE, ink)
+    stamp(layers, mask, SIDE, ABOVE, ink)
 
 
 def _obstacles(
-    layers: Pixels,
-    line: Line,
-    top: int,
-    left: int,
-    right: int,
-    ink: float,
-    rng: np.random.Generator,
-) -> NDArray[np.bool_]:
-    """Wires, struts and wings in front. Returns which characters they hide."""
+    layers: Pixels, top: int, left: int, right: int, ink: float, rng: np.random.Generator
+) -> Pixels | None:
+    """Wires, struts and wings in front. Returns a mask of what they cover, if there are any."""
     shapes, chance, bottom = [], rng.random(), layers.shape[0]
     if chance < 0.14:  # wires, seams or a strut
         for _ in range(rng.integers(1, 3)):
             x, lean = rng.uniform(left - CAP, right + CAP), rng.normal(0, 1.5) * bottom / 2
             width = min(rng.exponential(2.0), 0.4 * CAP)
+            upper, lower = x - lean, x + lean
             shapes.append(
-                [
-                    (x - lean, 0),
-                    (x - lean + width, 0),
-                    (x + lean + width, bottom),
-                    (x + lean, bottom),
-                ]
+                [(upper, 0), (upper + width, 0), (lower + width, bottom), (lower, bottom)]
             )
     elif chance < 0.22:  # something beside one end, or over it
-        depth, lean = CAP * rng.uniform(-1.0, 1.0), rng.normal(0, 0.6) * bottom / 2
-        x, far = (right - depth, layers.shape[1]) if rng.random() < 0.5 else (left + depth, 0)
+        depth, lean = CAP * rng.uniform(-1.1, 1.1), rng.normal(0, 0.6) * bottom / 2
+        x, far = (right - depth, layers.shape[1]) if rng.random() < 0.65 else (left + depth, 0)
         shapes.append([(x - lean, 0), (far, 0), (far, bottom), (x + lean, bottom)])
     elif chance < 0.28:  # a wing or tailplane across the feet or the heads of the letters
         depths = CAP * rng.permutation([rng.uniform(-1.0, 0.15), rng.uniform(0.05, 0.52)])
         y, far = (top + CAP - depths, bottom) if rng.random() < 0.7 else (top + depths, 0)
         shapes.append([(left - CAP, y[0]), (right + CAP, y[1]), (right + SIDE, far), (0, far)])
     if not shapes:
-        return np.zeros(len(line.text), bool)
+        return None
     cover = np.zeros(layers.shape[:2], np.uint8)
     for shape in shapes:
         _fill(layers, shape, ink if rng.random() < 0.2 else rng.uniform(0, 255))
         _fill(cover, shape, 1)
-    covered = (cover[ABOVE:-ABOVE, SIDE:-SIDE] * line.mask).sum(axis=0)
-    whole = line.mask.sum(axis=0)
-    return np.array([covered[a:b].sum() > HIDDEN_SHARE * whole[a:b].sum() for a, b in line.spans])
+    return cover

@@ -11,7 +11,7 @@ from marksight.pyramid import Pixels
 from marksight.quads import Points
 from marksight.training.synthesis.faces import CAP, Typecase
 from marksight.training.synthesis.lettering import Line, set_line
-from marksight.training.synthesis.livery import decorate
+from marksight.training.synthesis.livery import Sheet, decorate
 from marksight.training.synthesis.wording import Wording
 
 MIN_ADVANCE = 3.8  # pixels a character; narrower ones cannot be read
@@ -65,23 +65,27 @@ class Painter:
         length, height = quads.extent(quad)
         plain = min(height, 1.25 * length / len(line.text)) < PLAIN_BELOW and rng.random() < 0.75
         sheet = decorate(line, neighbour, ground, plain, rng)
-        whole = sheet.box.copy()
-        whole[[0, 3], 0] = sheet.centres[0, 0] - np.diff(line.spans[0])[0] / 2
-        whole[[1, 2], 0] = sheet.centres[-1, 0] + np.diff(line.spans[-1])[0] / 2
+        return project(canvas, sheet, quad, rng if rng.random() < 0.35 else None)
 
-        # Shrink to near the final size first: warping alone would alias.
-        size = np.array(sheet.layers.shape[1::-1])
-        scale = np.array([length / (whole[1, 0] - whole[0, 0]), height / CAP]) * 1.5
-        shrunk = np.maximum(size * scale.clip(max=1), 2).astype(int)
-        layers = np.asarray(cv2.resize(sheet.layers, shrunk.tolist(), interpolation=cv2.INTER_AREA))
-        source = whole * shrunk / size
-        if rng.random() < 0.35:
-            layers = _bend(layers, source, rng)
-        matrix = cv2.getPerspectiveTransform(np.float32(source - 0.5), np.float32(quad - 0.5))
-        _overlay(canvas, layers, matrix)
-        flat = np.concatenate([sheet.box, sheet.centres]) * shrunk / size - 0.5
-        points = np.asarray(cv2.perspectiveTransform(flat[None], matrix)[0], float) + 0.5
-        return Painted(points[:4], sheet.symbols, points[4:])
+
+def project(
+    canvas: Pixels, sheet: Sheet, quad: Points, bending: np.random.Generator | None = None
+) -> Painted:
+    """Lay a sheet on `canvas` with its line in `quad`: flat, or bent at random."""
+    # Shrink to near the final size first: warping alone would alias.
+    size = np.array(sheet.layers.shape[1::-1])
+    scale = np.divide(quads.extent(quad), quads.extent(sheet.line_box)) * 1.5
+    shrunk = np.maximum(size * scale.clip(max=1), 2).astype(int)
+    layers = np.asarray(cv2.resize(sheet.layers, shrunk.tolist(), interpolation=cv2.INTER_AREA))
+    source = sheet.line_box * shrunk / size
+    if bending:
+        layers = _bend(layers, source, bending)
+    start, end = ((corners - 0.5).astype(np.float32) for corners in (source, quad))
+    matrix = cv2.getPerspectiveTransform(start, end)
+    _overlay(canvas, layers, matrix)
+    flat = np.concatenate([sheet.box, sheet.centres]) * shrunk / size - 0.5
+    points = np.asarray(cv2.perspectiveTransform(flat[None], matrix)[0], float) + 0.5
+    return Painted(points[:4], sheet.symbols, points[4:])
 
 
 def _region(canvas: Pixels, points: Points, margin: float) -> tuple[Pixels, Points]:
@@ -123,7 +127,9 @@ def _bend(layers: np.ndarray, box: Points, rng: np.random.Generator) -> np.ndarr
     u, v = ((x - centre[0]) / half[0]).clip(-1.5, 1.5), ((y - centre[1]) / half[1]).clip(-1.6, 1.6)
     bow, belly, roll = rng.normal(0, (0.2, 0.16, 0.12)) * half[1]
     maps = x + belly * (1 - v**2), y + bow * (1 - u**2) + roll * (1 - v**2)
-    return cv2.remap(layers, np.float32(maps[0]), np.float32(maps[1]), cv2.INTER_LINEAR)
+    return cv2.remap(
+        layers, maps[0].astype(np.float32), maps[1].astype(np.float32), cv2.INTER_LINEAR
+    )
 
 
 def _overlay(canvas: Pixels, layers: np.ndarray, matrix: np.ndarray) -> None:

@@ -1,0 +1,146 @@
+import gzip
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support import DATA, needs_data
+
+from marksight import Fleet, TableError, tables
+
+FAA = (
+    "\ufeffN-NUMBER,SERIAL NUMBER,MFR MDL CODE,YEAR MFR,NAME,STREET,MODE S CODE, KIT MODEL,"
+    "MODE S CODE HEX,\r\n"
+    "123AB,17-1   ,2072738,1979,DOE JANE   ,1 ELM ST  ,50057313,   ,A05ECB    ,\r\n"
+    "1    ,9      ,0000000,    ,ROE JOHN   ,2 OAK ST  ,50000001,   ,A00001    ,\r\n"
+)
+FAA_TYPES = "\ufeffCODE,MFR,MODEL,\r\n2072738,CESSNA    ,172N   ,\r\n"
+
+
+def load(tmp_path, content, name="fleet.csv"):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Fleet.load(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "G-ABCD\nN123AB\n",
+        "# based here, 2027\n\n g abcd \r\nn-123ab # the club's\r\n",
+        "Our fleet\nG\u2013ABCD\u200b\nN123AB",
+        "G-ABCD, N123AB",
+        "G-ABCD N123AB",
+        "G-ABCD Piper Archer\nN123AB Cessna 172\n",
+        "Tail number\rGABCD\rN123AB\r",
+    ],
+)
+def test_plain_lists(tmp_path, content):
+    fleet = load(tmp_path, content)
+    assert (len(fleet), "G-ABCD" in fleet, "N123AB" in fleet) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "registration,type,operator\nG-ABCD,PA-28,Aéro Club\nN123AB,C172,\n",
+        "Type;Reg.;Operator\r\n;;\r\nPA-28;g-abcd;Aéro Club\r\nC172;N123AB\r\n".encode("cp1252"),
+        "Tail No\tTYPE\tOperator\nG-ABCD\tPA-28\tAéro Club\nN123AB\tC172\t\n".encode("utf-16"),
+        'Registrations\n\n"Registration", "Type", "Operator"\nG-ABCD, PA-28, "Aéro Club"\nN123AB',
+        "sep=|\nAircraft|Type|Operator\nG-ABCD|PA-28|Aéro Club\nN123AB|C172|\n",
+        gzip.compress("reg,type,operator\nG-ABCD,PA-28,Aéro Club\nN123AB,,\n".encode()),
+    ],
+    ids=range(6),
+)
+def test_tables_as_people_save_them(tmp_path, content):
+    fleet = load(tmp_path, content)
+    assert (len(fleet), "N123AB" in fleet) == (2, True)
+    assert fleet.details("G-ABCD") == {"type": "PA-28", "operator": "Aéro Club"}
+
+
+def test_a_workbook_with_a_title_numbers_and_several_sheets(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this file"])
+    for rows in (
+        [["Based aircraft"], [], ["N-Number", "Seats"], [12345, 4]],
+        [["Reg"], ["G-ABCD"]],
+    ):
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "fleet.xlsx")
+    fleet = Fleet.load(tmp_path / "fleet.xlsx")
+    assert (len(fleet), fleet.details("N12345"), "G-ABCD" in fleet) == (2, {"seats": "4"}, True)
+
+
+def test_the_faa_register_zipped_or_not_gives_types_and_no_owners(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ReleasableAircraft.zip", "w") as archive:
+        for name, text in {"ACFTREF.txt": FAA_TYPES, "MASTER.txt": FAA, "DEALER.txt": ""}.items():
+            archive.writestr(name, text)
+        archive.extractall(tmp_path)
+    for name in ("ReleasableAircraft.zip", "MASTER.txt"):
+        fleet = Fleet.load(tmp_path / name)
+        assert "N1" in fleet
+        wanted = {"icao24": "A05ECB", "year": "1979", "serial": "17-1", "type": "CESSNA 172N"}
+        assert fleet.details("N123AB") == wanted
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"icao24","registration","manufacturername","model","typecode","operator","owner"\n'
+        '"000001","","","","","",""\n"400001","G-ABCD","","Archer, II","P28A","Club","J Doe"\n',
+        "'icao24','timestamp','manufacturerName','model','operator','owner','registration','typecode'\n"
+        "'400001','2024','','Archer, II','Club','O''Doe','G-ABCD',P28A\n",
+        gzip.compress(b'000001;;;00;"odd;;;\n400001;G-ABCD;P28A;00;Archer, II;;Club;\n'),
+        "$ICAO,$Registration,$Operator,$Type,$ICAO Type\n"
+        '400001,G-ABCD,Club,"Archer, II",P28A\nAE0001,????,Navy,,\n',
+    ],
+    ids=["opensky", "opensky complete", "tar1090", "plane-alert"],
+)
+def test_registry_files(tmp_path, content):
+    fleet = load(tmp_path, content)
+    wanted = {"icao24": "400001", "icao type": "P28A", "type": "Archer, II", "operator": "Club"}
+    assert (len(fleet), fleet.details("G-ABCD")) == (1, wanted)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no registrations"),
+        ("name,town\nAnn,Leeds\n", "no registrations"),
+        ("old,new\nG-ABCD,N123AB\n", "columns 1 and 2"),
+        (gzip.compress(b"G-ABCD\n" * 99)[:-12], "cut short"),
+        (b"\xd0\xcf\x11\xe0 junk", "workbook"),
+    ],
+    ids=range(5),
+)
+def test_unusable_lists_name_the_cause(tmp_path, content, cause):
+    with pytest.raises(TableError, match=f"fleet.csv: .*{cause}"):
+        load(tmp_path, content)
+
+
+def test_a_list_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_BYTES", 1000)
+    with pytest.raises(TableError, match="too large"):
+        load(tmp_path, gzip.compress(b"G-ABCD\n" * 1000))
+
+
+@given(
+    st.lists(st.sampled_from(["G-ABCD", "N1", "reg", "a0b1c2", *",;\t\n\r\"'# é\0"])).map("".join)
+    | st.binary()
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
+def test_any_file_gives_marks_or_a_table_error(tmp_path, content):
+    try:
+        assert len(load(tmp_path, content)) > 0
+    except TableError as error:
+        assert "fleet.csv" in str(error)
+
+
+@needs_data
+def test_real_registries():
+    world = Fleet.load(DATA / "registry" / "registrations.txt.gz")
+    assert len(world) > 560_000
+    assert world.odds < Fleet(["N1"]).odds
+    assert len(Fleet.load(DATA / "registry" / "plane-alert-db.csv")) > 15_000

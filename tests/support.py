@@ -1,0 +1,48 @@
+"""Pictures, lattices and paths that several test files use."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from marksight.engines.neural.lattice import CtcLattice
+
+ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-~?"
+DATA = Path(os.environ.get("MARKSIGHT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data is not at {DATA}")
+
+
+def picture(*lines, size=(640, 400), height=40):
+    """Dark lettering on a pale ground. A line is a text, or a text and its position."""
+    image = Image.new("RGB", size, (225, 228, 232))
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(height)
+    for line in lines:
+        text, centre = (line, (size[0] / 2, size[1] / 2)) if isinstance(line, str) else line
+        pen.text(centre, text, (20, 25, 60), font, "mm", stroke_width=height // 40)
+    return image
+
+
+def lattice(*slots, noise=1e-6):
+    """A lattice from strings of certain symbols, and dicts of rivals ("" is no symbol)."""
+    steps = []
+    for slot in slots:
+        for rivals in [slot] if isinstance(slot, dict) else [{symbol: 1.0} for symbol in slot]:
+            for chances in (rivals, {"": 1.0}):
+                step = np.full(len(ALPHABET) + 1, noise)
+                for symbol, chance in chances.items():
+                    step[ALPHABET.index(symbol) + 1 if symbol else 0] += chance
+                steps.append(step / step.sum())
+    return CtcLattice(np.array(steps), ALPHABET)
+
+
+def marksight(*arguments, stdin=b"", **options):
+    """Run the command as a user does."""
+    command = [sys.executable, "-m", "marksight", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr
+    return done

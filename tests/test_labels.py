@@ -1,0 +1,43 @@
+import pytest
+
+from marksight import TableError
+from marksight.kinds import kind_named
+from marksight.labels import load_labels
+
+
+def labels(tmp_path, text, *where):
+    (tmp_path / "labels.csv").write_text(text, encoding="utf-8")
+    examples = load_labels(tmp_path / "labels.csv", kind_named("aircraft"), where)
+    return [(example.file.relative_to(tmp_path).as_posix(), example.texts) for example in examples]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,text\nx/a.jpg,G-ABCD N123AB\nb.jpg,\n",
+        "\ufeffMy photos\n\nText;File\n\ng-abcd, n123ab;x\\a.jpg\n;;\n;b.jpg\n",
+        "Filename\tRegistration\nx/a.jpg\tG ABCD\nx/a.jpg\tN-123AB\nb.jpg\n",
+    ],
+)
+def test_labels_as_people_save_them(tmp_path, text):
+    assert labels(tmp_path, text) == [("x/a.jpg", ("G-ABCD", "N123AB")), ("b.jpg", ())]
+
+
+def test_rows_are_chosen_by_any_column(tmp_path):
+    text = "file,text,split\na.jpg,N1,Train\nb.jpg,N2,test\n"
+    assert labels(tmp_path, text, "split=train") == [("a.jpg", ("N1",))]
+    for condition, cause in [
+        ("site=x", "no column 'site'"),
+        ("split=x", "no row"),
+        ("x", "COLUMN="),
+    ]:
+        with pytest.raises(TableError, match=cause):
+            labels(tmp_path, text, condition)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a.jpg,N1\n", "header"), ("file,text\n,N1\n", "no file")]
+)
+def test_unusable_labels_name_the_cause(tmp_path, text, cause):
+    with pytest.raises(TableError, match=cause):
+        labels(tmp_path, text)

@@ -1,0 +1,115 @@
+import csv
+import io
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import ImageDraw
+from support import DATA, needs_data, picture
+
+from marksight import MarksightError, ModelError, Reader
+from marksight.engines.neural.model import SHIPPED
+
+
+def accepted(marks):
+    return [mark.text for mark in marks if mark.status == "accepted"]
+
+
+def test_a_path_bytes_an_image_and_an_array_read_alike(reader, tmp_path):
+    image, data = picture("N12345"), io.BytesIO()
+    image.save(data, "PNG")
+    (file := tmp_path / "a.png").write_bytes(data.getvalue())
+    first, *rest = [
+        reader.read(s) for s in (file, str(file), data.getvalue(), image, np.asarray(image))
+    ]
+    assert all(marks == first for marks in rest)
+    (mark,) = first
+    assert (mark.text, mark.status, mark.listed) == ("N12345", "accepted", None)
+    assert (mark.country, mark.icao24) == ("US", "A061D9")
+
+
+@pytest.mark.parametrize("angle", [-25, 0, 25])
+def test_the_quad_runs_clockwise_from_the_texts_top_left(reader, angle):
+    (mark,) = reader.read(picture("EC-HBL").rotate(angle, resample=2, fillcolor=(225, 228, 232)))
+    corners = (np.array(mark.quad) @ (1, 1j) - (320 + 200j)) * np.exp(1j * np.radians(angle))
+    assert mark.text == "EC-HBL"
+    assert np.abs(corners - [-70 - 14j, 70 - 14j, 70 + 14j, -70 + 14j]).max() < 12
+
+
+def test_two_aircraft_give_two_marks_and_one_painted_twice_gives_one(reader):
+    image = picture(("G-ABCD", (150, 80)), ("G-ABCE", (450, 200)), ("G-ABCD", (200, 330)))
+    assert sorted(mark.text for mark in reader.read(image)) == ["G-ABCD", "G-ABCE"]
+
+
+@pytest.mark.parametrize("word", ["DELTA", "A320", "737-800", "NORTH", "NOISE", "Cessna", "NIKE"])
+def test_a_word_is_not_a_mark_even_if_the_list_has_its_twin(word):
+    assert accepted(Reader(fleet=["D-ELTA", "C-ESSN"]).read(picture(word))) == []
+
+
+@pytest.mark.parametrize("kept", range(350, 386, 5))
+def test_a_mark_cut_by_the_edge_is_not_accepted_as_a_shorter_one(reader, kept):
+    assert set(accepted(reader.read(picture("N4827K").crop((0, 0, kept, 400))))) <= {"N4827K"}
+
+
+@pytest.mark.parametrize("edge", range(345, 386, 8))
+def test_nor_is_one_whose_end_a_wing_hides(reader, edge):
+    image = picture("N4827K")
+    ImageDraw.Draw(image).polygon(
+        [(edge + 12, 120), (640, 120), (640, 280), (edge - 12, 280)], "grey"
+    )
+    assert set(accepted(reader.read(image))) <= {"N4827K"}
+
+
+def test_a_tight_crop_is_read_with_crop():
+    tight = picture("VH-XZP").crop((246, 183, 394, 218))
+    (mark,) = Reader(crop=True).read(tight)
+    assert (mark.text, mark.status) == ("VH-XZP", "accepted")
+    assert np.abs(np.mean(mark.quad, axis=0) - (74, 17)).max() < 6
+
+
+@pytest.mark.parametrize("centre", [(2000, 1500), (3850, 760), (200, 2900)])
+def test_a_small_mark_in_a_large_photo_is_found_wherever_it_is(reader, centre):
+    image = picture(("HB-JHK", centre), size=(4000, 3000), height=14)
+    assert [mark.text for mark in reader.read(image)] == ["HB-JHK"]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (4000, 3), (13, 13), (12, 900)])
+@pytest.mark.parametrize("crop", [False, True])
+def test_odd_sizes_have_no_marks(size, crop):
+    assert Reader(crop=crop).read(picture(size=size)) == []
+
+
+def test_a_bad_file_does_not_stop_a_batch(reader, tmp_path):
+    (tmp_path / "a.jpg").touch()
+    picture("N12345").save(tmp_path / "b.jpg")
+    bad, good = reader.read_many(tmp_path, threads=2)
+    assert (bad.error, good.marks[0].text) == ("not a picture: the file is empty", "N12345")
+
+
+def test_unknown_choices_are_refused():
+    for choice in ({"kind": "boats"}, {"engine": "steam"}):
+        with pytest.raises(MarksightError, match="choose from"):
+            Reader(**choice)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("model.json", "{", "damaged"),
+        ("model.json", json.dumps({"version": 99}), "later release"),
+        ("reader.onnx", "junk", "damaged"),
+    ],
+)
+def test_a_bad_model_names_the_cause(tmp_path, name, content, cause):
+    folder = shutil.copytree(SHIPPED / "aircraft", tmp_path / "model")
+    (folder / name).write_text(content)
+    with pytest.raises(ModelError, match=cause):
+        Reader(model=folder)
+
+
+@needs_data
+def test_every_everyday_file_gives_its_label(reader):
+    with (DATA / "everyday" / "labels.csv").open(encoding="utf-8") as table:
+        wanted = {row["file"]: row["text"].split() for row in csv.DictReader(table)}
+    assert {name: accepted(reader.read(DATA / "everyday" / name)) for name in wanted} == wanted

@@ -1,0 +1,84 @@
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ALPHABET, picture
+
+torch = pytest.importorskip("torch")
+
+from marksight.engines.neural.geometry import StripShape
+from marksight.engines.neural.model import SHIPPED, Network
+from marksight.resolve.calibration import Evidence
+from marksight.training.calibrating import best_calibration
+from marksight.training.export import load_weights
+from marksight.training.fitting import fit
+from marksight.training.material import Material
+from marksight.training.networks import Detector, LineReader
+from marksight.training.plan import choose_examples
+from marksight.training.samples import StripSampler, TileSampler
+from marksight.training.synthesis.faces import Typecase
+from marksight.training.synthesis.painter import Painter
+
+
+@pytest.fixture(scope="module")
+def samplers():
+    painter, material = Painter(Typecase()), Material()
+    return {
+        "reader": StripSampler(painter, material, StripShape()),
+        "detector": TileSampler(painter, material),
+    }
+
+
+def fresh(name):
+    return LineReader(ALPHABET) if name == "reader" else Detector()
+
+
+@pytest.mark.parametrize("name", ["reader", "detector"])
+def test_a_seed_gives_the_same_batch(samplers, name):
+    first, again, other = (
+        next(samplers[name].batches(9, np.random.default_rng(s))) for s in (1, 1, 2)
+    )
+    assert np.array_equal(first.inputs, again.inputs)
+    assert not np.array_equal(first.inputs, other.inputs)
+
+
+@pytest.mark.parametrize("name", ["reader", "detector"])
+def test_the_shipped_float_copy_is_the_int8_network_and_fits_the_synthesiser(samplers, name):
+    batch = next(samplers[name].batches(48, np.random.default_rng(0)))
+    network = fresh(name).eval()
+    load_weights(network, SHIPPED / "aircraft" / f"{name}.npz")
+    with torch.no_grad():
+        exact = network(torch.as_tensor(batch.inputs)).numpy()
+        assert network.loss(batch) < fresh(name).eval().loss(batch) / 3
+    rounded = Network(SHIPPED / "aircraft" / f"{name}.onnx")(batch.inputs)
+    assert np.corrcoef(exact.ravel(), rounded.ravel())[0, 1] > 0.99
+
+
+def test_fitting_resumes_from_its_checkpoint(samplers, tmp_path):
+    batches, checkpoint = partial(samplers["detector"].batches, 4), tmp_path / "detector.pt"
+    first, resumed = Detector(), Detector()
+    samples = fit(first, batches, checkpoint, seconds=0.01, rate=1e-3)
+    assert fit(resumed, batches, checkpoint, seconds=0.01, rate=1e-3) == samples > 0
+    assert torch.equal(first.head.weight, resumed.head.weight)
+    longer = torch.load(checkpoint)["seconds"] + 0.01
+    assert fit(resumed, batches, checkpoint, seconds=longer, rate=1e-3) > samples
+
+
+def test_no_mark_is_both_fitted_and_kept_aside(tmp_path):
+    rows = ["file,text"]
+    for index in range(240):
+        picture(size=(9, 9)).save(tmp_path / f"{index}.png")
+        rows.append(f"{index}.png,N{100 + index // 2}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    fitted, aside = choose_examples(Path(tmp_path / "labels.csv"), "aircraft", ())
+    assert (len(fitted), len(aside)) == (192, 48)
+    assert {e.texts for e in fitted}.isdisjoint(e.texts for e in aside)
+
+
+def test_calibration_tames_an_overconfident_reader():
+    evidence = Evidence({"A": 0.99, "B": 0.01}, 0.001)
+    calibration = best_calibration(
+        [(evidence, frozenset("A" if i % 5 else "B")) for i in range(500)]
+    )
+    assert calibration.probabilities(evidence)["A"] == pytest.approx(0.8, abs=0.03)
