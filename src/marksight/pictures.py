@@ -41,6 +41,11 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L") -> Image.Image:
         return _flatten(image, mode)
 
 
+def scaled(image: Image.Image, scale: float) -> Image.Image:
+    width, height = (max(round(side * scale), 1) for side in image.size)
+    return image.resize((width, height), Image.Resampling.LANCZOS)
+
+
 def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> IO[bytes]:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)

@@ -1,42 +1,53 @@
 """The pipeline: picture, locate, read, resolve."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from marksight import folders, pictures, quads
-from marksight.engines.engine import Engine, Locator, Sighting
+from marksight import folders, pictures
+from marksight.engines.engine import Engine, Sighting
 from marksight.engines.neural.detection import Detector
 from marksight.engines.neural.model import SHIPPED, Model, Network
 from marksight.engines.neural.recognition import NeuralEngine
 from marksight.errors import MarksightError, ModelError, PictureError
 from marksight.kinds import kind_named
+from marksight.locating import Locator, Scene
 from marksight.parallel import ordered_map
 from marksight.pictures import Source
-from marksight.pyramid import Pyramid
 from marksight.quads import Points
+from marksight.resolve.calibration import Calibration
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.resolver import Resolver, distinct
 from marksight.results import Mark, Result
 
-ENGINES = ("neural",)
-# Round a box, in its own frame, that must lie in the picture: past its end, the gap to a next
-# character must be seen to be empty.
-IN_VIEW = quads.rectangle(0.01, 0.15, 1.03, 0.85)
+ENGINES = ("neural", "zoning")
 AT_EDGE = "the picture's edge may cut it"
-CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
+BLANK_RANGE = 8  # grey levels; a crop that spans fewer is blank
 
 FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All that reading one picture went through."""
+
+    scene: Scene
+    boxes: list[Points]
+    sightings: list[Sighting]
+    marks: list[Mark]
 
 
 class Reader:
     """Reads marks from pictures. Make one and keep it; several threads may share it.
 
-    `fleet` is a list of expected marks, as a file, as strings or as a `Fleet`. `model` is a
-    folder written by `marksight train`. `crop` says that each picture holds one mark and little else.
+    `fleet` lists the expected marks, as a file, as strings or as a `Fleet`; with `fleet_only` no
+    other mark is reported. `model` is a folder written by `marksight train`. `crop` says that each
+    picture holds one mark and little else. The zoning engine takes a `metric` file written by
+    `marksight tune`, or the `paper`'s, and further `fonts` for its patterns.
     """
 
     def __init__(
@@ -45,38 +56,37 @@ class Reader:
         engine: str = "neural",
         fleet: FilePath | Iterable[str] | Fleet | None = None,
         *,
+        fleet_only: bool = False,
         model: FilePath | None = None,
         crop: bool = False,
+        metric: FilePath | None = None,
+        paper: bool = False,
+        fonts: Sequence[FilePath] = (),
     ) -> None:
-        wanted = kind_named(kind)
+        self.kind, self.crop = kind_named(kind), crop
         if engine not in ENGINES:
             raise MarksightError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
+        if engine != "zoning" and (metric or paper or fonts):
+            raise MarksightError("--metric, --paper and --font are for --engine zoning")
+        if fleet_only and fleet is None:
+            raise MarksightError("--fleet-only needs a list: give --fleet")
         trained = Model.load(SHIPPED / kind if model is None else Path(model))
         if trained.kind != kind:
             raise ModelError(f"{trained.folder}: the model reads {trained.kind}, not {kind}")
-        if isinstance(fleet, str | os.PathLike):
-            fleet = Fleet.load(fleet)
-        elif fleet is not None and not isinstance(fleet, Fleet):
-            fleet = Fleet(fleet)
-        self.kind, self.fleet, self.crop = wanted, fleet, crop
-        self.locator: Locator = Detector(Network(trained.folder / "detector.onnx"))
-        self.engine: Engine = NeuralEngine(
+        neural = NeuralEngine(
             Network(trained.folder / "reader.onnx"), trained.alphabet, trained.strip
         )
-        self.resolver = Resolver(wanted, trained.calibration, fleet)
+        self.engine, calibration = (
+            _zoning(metric, paper, fonts) if engine == "zoning" else (neural, trained.calibration)
+        )
+        detector = Detector(Network(trained.folder / "detector.onnx"))
+        self.locator = Locator(detector, None if self.engine is neural else neural)
+        self.fleet = _fleet(fleet)
+        self.resolver = Resolver(self.kind, calibration, self.fleet, fleet_only)
 
     def read(self, source: Source) -> list[Mark]:
         """The marks in a file, bytes, PIL image or array, best first. Raises `PictureError`."""
-        marks: list[Mark] = []
-        for sighted in self.sweeps(pictures.load(source)):
-            resolved = (
-                self.resolver.resolve(sighting.lattices, _rounded(sighting.quad), doubt)
-                for sighting, doubt in sighted
-            )
-            marks = distinct([*marks, *filter(None, resolved)])
-            if marks and marks[0].status == "accepted":
-                break
-        return marks[:1] if self.crop else marks
+        return self.trace(pictures.load(source)).marks
 
     def read_many(
         self, paths: FilePath | Iterable[FilePath], threads: int | None = None
@@ -93,42 +103,53 @@ class Reader:
         if isinstance(source, PictureError):
             return Result(name, error=str(source))
         try:
-            return Result(name, tuple(self.read(source)))
+            grey = pictures.load(source)
         except PictureError as error:
             return Result(name, error=str(error))
+        if self.crop and _is_blank(grey):
+            return Result(name, note="the crop is blank: there is nothing to read")
+        return Result(name, tuple(self.trace(grey).marks))
 
-    def sweeps(self, grey: Image.Image) -> Iterator[list[tuple[Sighting, str | None]]]:
-        """The lines that may be marks, each with any doubt that its place raises, sweep by sweep."""
-        margin = min(grey.size) if self.crop else 0
-        picture = Pyramid(_framed(grey, margin) if margin else grey)
-        guesses = [_crop_box(grey.size, fill) + margin for fill in CROP_FILLS] if self.crop else []
-        for boxes in self.locator.sweeps(picture):
-            sightings = self.engine.read(picture, [*boxes, *guesses], self.resolver.promising)
-            yield [
-                (Sighting(s.quad - margin, s.lattices), _edge_doubt(s.quad, picture))
-                for s in sightings
+    def trace(self, grey: Image.Image) -> Trace:
+        """Read a loaded picture. Finer sweeps are made only until a mark is accepted."""
+        scene = Scene.of(grey, self.crop)
+        boxes: list[Points] = []
+        sightings: list[Sighting] = []
+        marks: list[Mark] = []
+        for found in self.locator.sweeps(scene):
+            seen = self.engine.read(scene.picture, found, self.resolver.promising)
+            resolved = [
+                self.resolver.resolve(
+                    s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad) else None
+                )
+                for s in seen
             ]
-            guesses = []
+            boxes, sightings = boxes + found, sightings + seen
+            marks = distinct([*marks, *filter(None, resolved)])
+            if marks and marks[0].status == "accepted":
+                break
+        return Trace(scene, boxes, sightings, marks[:1] if self.crop else marks)
 
 
-def _framed(grey: Image.Image, margin: int) -> Image.Image:
-    """A crop with its background carried on round it, as the networks expect."""
+def _zoning(
+    metric: FilePath | None, paper: bool, fonts: Sequence[FilePath]
+) -> tuple[Engine, Calibration]:
+    from marksight.engines.zoning.metric import Metric
+    from marksight.engines.zoning.patterns import ZONING, font_face
+    from marksight.engines.zoning.recognition import ZoningEngine
+
+    if metric and paper:
+        raise MarksightError("give --metric or --paper, not both")
+    tuned = Metric.load(Path(metric or ZONING / ("paper.json" if paper else "metric.json")))
+    return ZoningEngine(tuned, [font_face(Path(font)) for font in fonts]), tuned.calibration
+
+
+def _fleet(given: FilePath | Iterable[str] | Fleet | None) -> Fleet | None:
+    if isinstance(given, str | os.PathLike):
+        return Fleet.load(given)
+    return given if given is None or isinstance(given, Fleet) else Fleet(given)
+
+
+def _is_blank(grey: Image.Image) -> bool:
     pixels = np.asarray(grey)
-    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    return ImageOps.expand(grey, margin, int(np.median(rim)))
-
-
-def _crop_box(size: tuple[int, int], fill: float) -> Points:
-    inset = size[1] * (1 - fill) / 2
-    return quads.rectangle(
-        min(inset, size[0] / 4), inset, size[0] - min(inset, size[0] / 4), size[1] - inset
-    )
-
-
-def _edge_doubt(quad: Points, picture: Pyramid) -> str | None:
-    corners = quads.place(quad, IN_VIEW)
-    return AT_EDGE if (corners < 0).any() or (corners > picture.size).any() else None
-
-
-def _rounded(quad: Points) -> tuple[tuple[float, float], ...]:
-    return tuple((round(x, 1), round(y, 1)) for x, y in quad.tolist())
+    return int(pixels.max()) - int(pixels.min()) < BLANK_RANGE

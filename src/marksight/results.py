@@ -42,8 +42,10 @@ class Result:
     source: str
     marks: tuple[Mark, ...] = ()
     error: str | None = None
+    note: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The command's JSON object."""
         fields = {"source": self.source, "marks": [asdict(mark) for mark in self.marks]}
-        return fields | {"error": self.error} if self.error else fields
+        remarks = {"error": self.error, "note": self.note}
+        return fields | {name: text for name, text in remarks.items() if text}

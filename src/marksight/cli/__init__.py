@@ -8,13 +8,21 @@ import warnings
 import click
 
 from marksight import __version__
-from marksight.cli import demo, evaluate, read, train
+from marksight.cli import demo, evaluate, explain, read, reproduce, train, tune
 from marksight.cli.terminal import complain
 from marksight.errors import MarksightError, describe
 
 
 @click.group(
-    commands=[read.read, evaluate.evaluate, train.train, demo.demo],
+    commands=[
+        read.read,
+        evaluate.evaluate,
+        explain.explain,
+        train.train,
+        tune.tune,
+        reproduce.reproduce,
+        demo.demo,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, message="marksight %(version)s")

@@ -30,6 +30,23 @@ threads = click.option(
 where = click.option(
     "--where", metavar="COLUMN=VALUE", multiple=True, help="Use only such rows. May be repeated."
 )
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**32), default=0, help="Seeds every random draw."
+)
+data = click.option(
+    "--data",
+    type=Path,
+    metavar="LABELS",
+    help="Real photos: a table with the columns file and text.",
+)
+fonts = click.option(
+    "--font",
+    "fonts",
+    type=Path,
+    metavar="FILE",
+    multiple=True,
+    help="Zoning: add this font's characters as patterns. May be repeated.",
+)
 output = _together(
     click.option(
         "--format",
@@ -45,15 +62,21 @@ output = _together(
 # Each is named as the argument of `Reader` that it sets.
 reader = _together(
     kind,
-    click.option("--engine", default="neural", help="The engine that reads."),
+    click.option("--engine", default="neural", help="What reads: neural or zoning."),
     click.option(
         "--fleet",
         type=Path,
         metavar="FILE",
         help="Expected marks: a list, CSV, workbook or registry file.",
     ),
+    click.option("--fleet-only", is_flag=True, help="Report no mark that is not in the list."),
     click.option("--model", type=Path, metavar="DIR", help="A model made by `marksight train`."),
     click.option("--crop", is_flag=True, help="Each picture holds one mark and little else."),
+    click.option(
+        "--metric", type=Path, metavar="FILE", help="Zoning: a metric made by `marksight tune`."
+    ),
+    click.option("--paper", is_flag=True, help="Zoning: the paper's grid, patterns and metric."),
+    fonts,
 )
 
 

@@ -51,9 +51,9 @@ def read(
     jobs = zip(inputs, _drawing_names(name for name, _ in inputs), strict=True)
     for result in with_progress(ordered_map(work, jobs, threads), len(inputs)):
         _print(report.lines(result))
-        if result.error:
-            failed = True
-            complain(f"{result.source}: {result.error}")
+        failed |= bool(result.error)
+        if remark := result.error or result.note:
+            complain(f"{result.source}: {remark}")
     if failed:
         raise SystemExit(1)
 

@@ -1,7 +1,9 @@
 """Messages and progress, on standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,10 +18,11 @@ def complain(message: str) -> None:
     print(f"marksight: {printable(message)}", file=sys.stderr, flush=True)
 
 
-def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
-    """Pass the items through, with a progress bar if somebody is watching."""
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that advances a bar, which is shown only if somebody is watching."""
     if total < 2 or not sys.stderr.isatty():
-        yield from items
+        yield lambda steps: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -30,4 +33,21 @@ def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
     ) as bar:
-        yield from bar.track(items, total)
+        yield partial(bar.advance, bar.add_task("", total=total))
+
+
+def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
+    with progress_bar(total) as advance:
+        for item in items:
+            yield item
+            advance(1)
+
+
+def log_to_terminal() -> None:
+    import logging
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.getLogger().addHandler(logging.NullHandler())  # silences libraries' advice
+    logging.getLogger("marksight").addHandler(handler)
+    logging.getLogger("marksight").setLevel(logging.INFO)

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from marksight.cli import options
+from marksight.cli.terminal import log_to_terminal
 from marksight.errors import MarksightError
 from marksight.parallel import cores
-
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -39,7 +39,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--fonts", type=FOLDER, multiple=True, help="More fonts. May be repeated.")
 @options.kind
 @options.threads
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="Seeds every random draw.")
+@options.seed
 def train(
     labels: Path | None,
     out: Path,
@@ -65,7 +65,7 @@ def train(
     from marksight.training import run
     from marksight.training.plan import Plan, choose_examples
 
-    run.log_to_terminal()
+    log_to_terminal()
     fitted, aside = choose_examples(labels, kind, where)
     plan = Plan(
         out=out,
@@ -79,4 +79,4 @@ def train(
         threads=threads or cores(),
         seed=seed,
     )
-    run.train(plan)
+    run.train(plan, log_to_terminal)

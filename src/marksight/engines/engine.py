@@ -1,22 +1,45 @@
 """The seam between pixels and strings: what an engine gives the resolver."""
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from marksight.kinds.grammar import Grammar
+from marksight.kinds.grammar import Grammar, Language
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
 
-class Lattice(Protocol):
+class Depth(NamedTuple):
+    """How far a search goes into the unlikely."""
+
+    floor: float  # less likely prefixes are dropped
+    relative: float  # and those this much less likely than the best
+    beam: int
+
+
+OPEN = Depth(3e-4, 2e-3, 10)  # no list or prior could make a dropped reading win
+CLOSED = Depth(1e-14, 1e-7, 60)  # for a closed list, whose best match may be a poor one
+EXACT = Depth(0.0, 0.0, 1000)
+
+
+class Lattice(ABC):
     """Every way of reading one box, with its probability."""
 
-    def search(self, grammar: Grammar) -> dict[str, float]:
-        """The probability of each likely spelling that `grammar` allows."""
-        ...
+    def __init__(self) -> None:
+        self._found: dict[tuple[Language, Depth], dict[str, float]] = {}
 
-    def probability(self, spelling: str) -> float: ...
+    def search(self, language: Language, depth: Depth = OPEN) -> dict[str, float]:
+        """The probability of each likely spelling that `language` allows."""
+        if (language, depth) not in self._found:
+            self._found[language, depth] = self._search(language, depth)
+        return self._found[language, depth]
+
+    def probability(self, spelling: str) -> float:
+        return self._search(Grammar.of([spelling]), EXACT).get(spelling, 0.0)
+
+    @abstractmethod
+    def _search(self, language: Language, depth: Depth) -> dict[str, float]: ...
 
 
 @dataclass(frozen=True)
@@ -28,12 +51,6 @@ class Sighting:
 
 
 Promising = Callable[[Lattice], bool]
-
-
-class Locator(Protocol):
-    def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
-        """Boxes that may hold a mark, best first. Each further sweep costs more than the last."""
-        ...
 
 
 class Engine(Protocol):

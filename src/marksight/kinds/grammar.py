@@ -3,10 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 OTHER = "~"  # in a lattice: a run of symbols that no mark holds, such as lower case
 HIDDEN = "?"  # in a lattice: a stretch that something hides or cuts off
+
+
+class Language(Protocol):
+    """A set of strings that a search can follow. A false state is a dead end."""
+
+    @property
+    def start(self) -> Any: ...
+
+    def advance(self, state: Any, position: int, symbol: str) -> Any: ...
+
+    def finish(self, state: Any, length: int) -> object: ...
 
 
 class Shape(NamedTuple):

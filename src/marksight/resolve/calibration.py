@@ -1,7 +1,15 @@
 """Turn the weights of rival readings into probabilities that hold on real pictures."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+POWERS = np.geomspace(0.25, 2.5, 33).round(3).tolist()
+NONE_ODDS = np.geomspace(0.001, 100, 51).round(4).tolist()
+CAUTION = 3.0  # the pull, in nats, toward leaving the weights as they are
 
 
 @dataclass(frozen=True)
@@ -12,12 +20,23 @@ class Evidence:
     none: float
 
 
+Case = tuple[Evidence, frozenset[str]]  # a sighting, and the marks that are truly in its picture
+
+
 @dataclass(frozen=True)
 class Calibration:
     """Temperature scaling: weights are raised to `power`, and "none" is then times `none_odds`."""
 
     power: float = 1.0
     none_odds: float = 1.0
+    closed_odds: float = 300.0  # how much likelier a closed list of 200 makes each of its marks
+
+    @classmethod
+    def of(cls, fields: Mapping[str, float]) -> "Calibration":
+        """From a file's fields. Raises `ValueError` or `TypeError` if they are damaged."""
+        if not all(0 < float(value) < math.inf for value in fields.values()):
+            raise ValueError("the calibration must hold positive numbers")
+        return cls(**{name: float(value) for name, value in fields.items()})
 
     def probabilities(
         self, evidence: Evidence, odds: Mapping[str, float] | None = None
@@ -27,5 +46,26 @@ class Calibration:
         weights = {
             text: weight**self.power * odds.get(text, 1) for text, weight in evidence.marks.items()
         }
-        total = sum(weights.values()) + self.none_odds * evidence.none**self.power
+        total = sum(weights.values()) + self.none_weight(evidence)
         return {text: weight / total for text, weight in weights.items()}
+
+    def none_weight(self, evidence: Evidence) -> float:
+        return self.none_odds * evidence.none**self.power
+
+    def fitted(self, cases: Sequence[Case]) -> "Calibration":
+        """With the power and odds under which the truth about each best mark is likeliest."""
+        cases = [case for case in cases if case[0].marks]
+        weights = [np.fromiter(evidence.marks.values(), float) for evidence, _ in cases]
+        none = np.array([evidence.none for evidence, _ in cases])
+        right = np.array([max(e.marks, key=e.marks.__getitem__) in present for e, present in cases])
+        best = np.array([w.max() for w in weights])
+        totals = {power: np.array([(w**power).sum() for w in weights]) for power in POWERS}
+
+        def cost(choice: tuple[float, float]) -> float:
+            power, odds = choice
+            confidence = best**power / (totals[power] + odds * none**power)
+            surprise = -np.log(np.where(right, confidence, 1 - confidence) + 1e-9).sum()
+            return surprise + CAUTION * (math.log(power) ** 2 + math.log(odds) ** 2 / 4)
+
+        power, odds = min(product(POWERS, NONE_ODDS), key=cost)
+        return replace(self, power=power, none_odds=odds)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 MAX_ODDS = 30.0  # settles a close call, and cannot overrule a clear reading
@@ -49,6 +49,10 @@ class Fleet:
 
     def __len__(self) -> int:
         return len(self._rows)
+
+    def __iter__(self) -> Iterator[str]:
+        """The marks, as `key` gives them."""
+        return iter(self._rows)
 
     def __contains__(self, mark: str) -> bool:
         return key(mark) in self._rows

@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from marksight.engines.engine import Lattice
-from marksight.kinds.grammar import Shape
+from marksight.engines.engine import CLOSED, Lattice
+from marksight.kinds.grammar import HIDDEN, Shape
 from marksight.kinds.kind import Kind
 from marksight.resolve.calibration import Calibration, Evidence
-from marksight.resolve.fleet import Fleet
+from marksight.resolve.closed_list import ClosedList
+from marksight.resolve.fleet import Fleet, key
 from marksight.results import Alternative, Mark, Quad
 
 ACCEPT = 0.9  # the confidence from which a mark is accepted
 REPORT = 0.03  # and that below which it is not even reported as uncertain
+REPORT_CLOSED = 0.0001  # a closed list names its best match unless that is hopeless
+CLOSED_SIZE = 200  # marks; each of a longer closed list is less expected
+ODD_SPELLING = 0.01
 MIN_ALTERNATIVE = 0.001
 MAX_ALTERNATIVES = 4
 PROMISING = 0.003  # of a first look's mass, on spellings of marks, to earn further looks
@@ -24,62 +28,102 @@ ALIKE = 0.6  # similarity from which an uncertain mark is taken for another's po
 UNCLEAR = "the reading is unclear"
 
 
+@dataclass(frozen=True)
+class Reading:
+    """One spelling that the lattices hold, with its probability there."""
+
+    spelling: str
+    chance: float
+    shape: Shape
+
+    @property
+    def text(self) -> str:
+        return self.shape.write(self.spelling)
+
+
+def evidence_of(readings: Sequence[Reading]) -> Evidence:
+    weights: dict[str, float] = defaultdict(float)
+    for reading in readings:
+        weights[reading.text] += reading.chance * reading.shape.weight
+    rest = max(1 - sum(reading.chance for reading in readings), 0)
+    return Evidence(weights, STRAY + UNGRAMMATICAL * rest)
+
+
 class Resolver:
-    def __init__(self, kind: Kind, calibration: Calibration, fleet: Fleet | None = None) -> None:
+    """With `closed`, only marks in `fleet` are reported, though a poor match stays uncertain."""
+
+    def __init__(
+        self, kind: Kind, calibration: Calibration, fleet: Fleet | None = None, closed: bool = False
+    ) -> None:
         self.kind, self.calibration, self.fleet = kind, calibration, fleet
+        self._closed = ClosedList(fleet) if fleet is not None and closed else None
+        self.list_odds = 1.0 if fleet is None else fleet.odds
+        if fleet and closed:
+            self.list_odds = max(
+                calibration.closed_odds * CLOSED_SIZE / max(len(fleet), CLOSED_SIZE), fleet.odds
+            )
 
     def promising(self, lattice: Lattice) -> bool:
+        if self._closed:
+            return bool(lattice.search(self._closed, CLOSED))
         return sum(lattice.search(self.kind.grammar).values()) > PROMISING
 
-    def weigh(self, lattices: Sequence[Lattice]) -> tuple[Evidence, dict[str, Shape]]:
-        """Pool looks at one line by string. Also gives each mark's likeliest way of being painted.
+    def readings(self, lattices: Sequence[Lattice]) -> list[Reading]:
+        """Pool looks at one line by string, likeliest first.
 
         The looks share their pixels and so their errors: they are averaged, not multiplied.
         """
         pooled: dict[str, float] = defaultdict(float)
         for lattice in lattices:
-            for spelling, chance in lattice.search(self.kind.grammar).items():
+            listed = lattice.search(self._closed, CLOSED) if self._closed else {}
+            for spelling, chance in (lattice.search(self.kind.grammar) | listed).items():
                 pooled[spelling] += chance / len(lattices)
-        weights: dict[str, float] = defaultdict(float)
-        shapes: dict[str, Shape] = {}
-        whole = 0.0
-        for spelling, chance in sorted(pooled.items(), key=lambda item: -item[1]):
-            shape = self.kind.grammar.match(spelling)
-            assert shape is not None
-            text = shape.write(spelling)
-            weights[text] += chance * shape.weight
-            shapes.setdefault(text, shape)
-            whole += 0 if shape.doubt else chance
-        doubtful = sum(pooled.values()) - whole
-        return Evidence(weights, STRAY + UNGRAMMATICAL * max(1 - whole - doubtful, 0)), shapes
+        ranked = sorted(pooled.items(), key=lambda item: -item[1])
+        return [Reading(spelling, chance, self._shape(spelling)) for spelling, chance in ranked]
+
+    def _shape(self, spelling: str) -> Shape:
+        if shape := self.kind.grammar.match(spelling):
+            return shape
+        # Only a closed list leads here: to a mark with a stray sign, or one of no known register.
+        usual = self.kind.written(key(spelling))
+        if usual and (shape := self.kind.grammar.match(usual)):
+            return shape._replace(weight=shape.weight * ODD_SPELLING, doubt=UNCLEAR)
+        return Shape(
+            (), form=spelling.replace(HIDDEN, ""), doubt=UNCLEAR if HIDDEN in spelling else None
+        )
+
+    def confidences(self, readings: Sequence[Reading]) -> dict[str, float]:
+        """The probability of each mark that may be reported, likeliest first."""
+        evidence = evidence_of(readings)
+        odds = {text: self.list_odds for text in evidence.marks if text in (self.fleet or ())}
+        chances = self.calibration.probabilities(evidence, odds)
+        allowed = odds if self._closed else chances
+        return {text: chances[text] for text in sorted(allowed, key=lambda text: -chances[text])}
 
     def resolve(
         self, lattices: Sequence[Lattice], quad: Quad, doubt: str | None = None
     ) -> Mark | None:
         """The mark that several looks at one line show. With a `doubt` it is never accepted."""
-        evidence, shapes = self.weigh(lattices)
-        fleet = self.fleet
-        odds = {text: fleet.odds for text in evidence.marks if text in fleet} if fleet else None
-        ranked = sorted(
-            self.calibration.probabilities(evidence, odds).items(), key=lambda item: -item[1]
-        )
-        if not ranked or ranked[0][1] < REPORT:
+        readings = self.readings(lattices)
+        ranked = list(self.confidences(readings).items())
+        if not ranked or ranked[0][1] < (REPORT_CLOSED if self._closed else REPORT):
             return None
         text, confidence = ranked[0]
-        doubt = doubt or shapes[text].doubt or (UNCLEAR if confidence < ACCEPT else None)
+        shape = next(reading.shape for reading in readings if reading.text == text)
+        doubt = doubt or shape.doubt or (UNCLEAR if confidence < ACCEPT else None)
         rivals = ranked[1 : 1 + MAX_ALTERNATIVES]
         return Mark(
             text=text,
             confidence=round(confidence, 4),
             status="uncertain" if doubt else "accepted",
-            listed=None if fleet is None else text in fleet,
+            listed=None if self.fleet is None else text in self.fleet,
             quad=quad,
             alternatives=tuple(
                 Alternative(t, round(p, 4)) for t, p in rivals if p >= MIN_ALTERNATIVE
             ),
-            country=shapes[text].country,
+            country=shape.country,
             icao24=self.kind.address(text),
-            details=fleet.details(text) if fleet else {},
+            details=self.fleet.details(text) if self.fleet else {},
             doubt=doubt,
         )
 

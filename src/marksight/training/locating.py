@@ -35,30 +35,34 @@ class MarkFinder:
             if missing:
                 picture = Pyramid(grey.resize((round(grey.width * stretch), grey.height)))
                 found += [
-                    (text, quad / (stretch, 1)) for text, quad in self._search(picture, missing)
+                    (text, quad / (stretch, 1))
+                    for text, quad in self.lines(picture, missing)
+                    if text
                 ]
         return found
 
-    def _search(self, picture: Pyramid, texts: Sequence[str]) -> list[tuple[str, Points]]:
+    def lines(self, picture: Pyramid, texts: Sequence[str]) -> list[tuple[str, Points]]:
+        """Every line of capitals, with which of `texts` it is, or an empty string."""
         whole = quads.rectangle(0, 0, *picture.size)  # the picture may be a crop
         boxes = [whole, *(box for sweep in self._detector.sweeps(picture) for box in sweep)]
         fits = [
-            (_fit(look, text), text, look.line)
+            (
+                *max([(MIN_LOG_PROBABILITY, ""), *((_fit(look, text), text) for text in texts)]),
+                look.line,
+            )
             for look in self._engine.settle(picture, boxes)
-            for text in texts
         ]
         found: list[tuple[str, Points]] = []
-        for fit, text, line in sorted(fits, key=lambda item: -item[0]):
-            if (
-                fit > MIN_LOG_PROBABILITY
-                and line is not None
-                and not any(quads.covers(q, line) for _, q in found)
+        for _, text, line in sorted(fits, key=lambda item: -item[0]):
+            if line is not None and not any(
+                mark and quads.covers(quad, line) for mark, quad in found
             ):
                 found.append((text, line))
         return found
 
 
 def _fit(look: Look, text: str) -> float:
+    """The log probability of a label in a look, or minus infinity if it reads quite otherwise."""
     read = look.lattice.likeliest_path()
     if SequenceMatcher(None, read, text).ratio() < MIN_SIMILARITY:
         return -math.inf

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from marksight import quads
+from marksight.pictures import scaled
 from marksight.pyramid import Pixels
 from marksight.quads import Points
 from marksight.training.synthesis.painter import log_uniform
@@ -63,11 +64,11 @@ class Material:
         for text, quad in marks:
             self.sites.append(_site(grey, quad, text, [q for _, q in marks if q is not quad]))
         scale = min(BACKGROUND_SIDE / max(grey.size), 1)
-        pixels = np.asarray(_scaled(grey, scale))
+        pixels = np.asarray(scaled(grey, scale))
         for _, quad in marks:
             pixels = erase(pixels, quad * scale)
-        half = _scaled(Image.fromarray(pixels), 0.5)
-        self._backgrounds.append((pixels, np.asarray(half), np.asarray(_scaled(half, 0.5))))
+        half = scaled(Image.fromarray(pixels), 0.5)
+        self._backgrounds.append((pixels, np.asarray(half), np.asarray(scaled(half, 0.5))))
 
     def background(self, size: tuple[int, int], rng: np.random.Generator) -> Pixels:
         """A piece of a photo with no mark in it; the busier of two, as sky teaches little."""
@@ -89,18 +90,13 @@ class Material:
         return 255 - view if rng.random() < 0.1 else view
 
 
-def _scaled(grey: Image.Image, scale: float) -> Image.Image:
-    width, height = (max(round(side * scale), 1) for side in grey.size)
-    return grey.resize((width, height), Image.Resampling.BILINEAR)
-
-
 def _site(grey: Image.Image, quad: Points, text: str, others: Sequence[Points]) -> Site:
     height = quads.extent(quad)[1]
     reach = np.multiply(SITE_REACH, height)
     left, top = np.maximum(quad.mean(axis=0) - reach, 0).astype(int).tolist()
     right, bottom = np.minimum(quad.mean(axis=0) + reach, grey.size).astype(int).tolist()
     part = grey.crop((left, top, right, bottom))
-    small = _scaled(part, min(SITE_CAP / height, 1))
+    small = scaled(part, min(SITE_CAP / height, 1))
     scale = np.divide(small.size, part.size)
     pixels = np.asarray(small)
     for other in others:

@@ -142,8 +142,9 @@ class LineReader(Network):
             reduction="none",
             zero_infinity=True,
         )
+        target = self.tensor(batch.votes)[..., 0]
         inside = functional.binary_cross_entropy_with_logits(
-            votes[..., 0], self.tensor(batch.votes)[..., 0]
+            votes[..., 0], target.clamp(min=0), (target >= 0).float()
         )
         reading = FORGIVEN * torch.log1p(reading / FORGIVEN)
         return reading.mean() / 4 + 0.5 * inside + CORNER_WEIGHT * self.corner_loss(votes, batch)

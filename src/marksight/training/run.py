@@ -4,6 +4,7 @@ import json
 import logging
 import multiprocessing
 import shutil
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -49,15 +50,8 @@ MAX_BACKGROUNDS = 1000
 log = logging.getLogger(__name__)
 
 
-def log_to_terminal() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
-    logging.getLogger().addHandler(logging.NullHandler())  # silences the quantiser's advice
-    logging.getLogger("marksight").addHandler(handler)
-    logging.getLogger("marksight").setLevel(logging.INFO)
-
-
-def train(plan: Plan) -> None:
+def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
+    """`start_logging` is called in each process that the run starts."""
     if (plan.out / DESCRIPTION).exists() and not plan.checkpoints.is_dir():
         raise MarksightError(
             f"{plan.out} holds a finished model: choose another --out, with --base to build on it"
@@ -86,7 +80,7 @@ def train(plan: Plan) -> None:
         boxes = _find_boxes(plan, model if done else base)
         # A process each: small networks use two cores far better apart than together.
         with ProcessPoolExecutor(
-            min(plan.threads, 2), multiprocessing.get_context("spawn"), log_to_terminal
+            min(plan.threads, 2), multiprocessing.get_context("spawn"), start_logging
         ) as pool:
             samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), TIME_SHARES))
         model.save()

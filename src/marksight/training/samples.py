@@ -70,7 +70,7 @@ def _replay(
 def _real(site: Site) -> Painted:
     along = (np.arange(len(site.text)) + 0.5) / len(site.text)
     centres = quads.place(site.quad, np.stack([along, np.full_like(along, 0.5)], axis=1))
-    return Painted(site.quad, site.text, centres)
+    return Painted(site.quad, site.text, centres, exact=False)
 
 
 def _distortion(site: Site, cap: float, rng: np.random.Generator) -> Points:
@@ -144,7 +144,7 @@ class StripSampler:
         return Pyramid(Image.fromarray(canvas)), painted
 
     def _canvas_size(self, quad: Points) -> tuple[int, int]:
-        width, height = np.ptp(quads.place(quad, quads.rectangle(-0.4, -0.9, 1.4, 1.9)), axis=0)
+        width, height = np.ptp(quads.place(quad, quads.rectangle(-0.5, -0.9, 1.5, 1.9)), axis=0)
         return int(width) + 4, int(height) + 4
 
     def strip(
@@ -159,7 +159,7 @@ class StripSampler:
         symbols = ""
         if painted.symbols:
             left, right, x = box[[0, 3], 0].mean(), box[[1, 2], 0].mean(), shape.columns[:, 0]
-            votes[:, 0] = (left < x) & (x < right)
+            votes[:, 0] = (left < x) & (x < right) if painted.exact else IGNORED
             votes[:, 1:] = geometry.encode_corners(box, shape.columns)
             inside = (
                 np.minimum(centres, shape.width - centres) * len(centres) / max(right - left, 1)
@@ -178,6 +178,9 @@ def _loosen(quad: Points, rng: np.random.Generator) -> Points:
     left, right, rise, tilt, grow, taper, lean = (
         error * rng.normal(size=7).clip(-2.6, 2.6) * (0.1, 0.1, 0.12, 0.14, 0.17, 0.11, 0.28)
     )
+    if rng.random() < 0.07:  # it takes in a flag or a word beside the line
+        extra = rng.uniform(0.15, 0.42)
+        left, right = (-extra, right) if rng.random() < 0.4 else (left, extra)
     u, v = (quads.UNIT * 2 - 1).T
     x = np.where(u < 0, left, 1 + right) + lean * v * min(height / length, 0.5) / 2
     y = 0.5 + rise + tilt * u + v / 2 * np.exp(grow + taper * u)

@@ -3,36 +3,26 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from marksight.kinds.grammar import Grammar
-
-FLOOR = 3e-4  # less likely prefixes are dropped; no list or prior could make them win
-RELATIVE_FLOOR = 2e-3  # and those this much less likely than the best
-BEAM = 10
+from marksight.engines.engine import Depth, Lattice
+from marksight.kinds.grammar import Language
 
 
-class CtcLattice:
+class CtcLattice(Lattice):
     """`steps` is (steps, 1 + symbols): the probabilities of the blank and of `alphabet`."""
 
     def __init__(self, steps: NDArray[np.floating], alphabet: str) -> None:
+        super().__init__()
         self.steps, self.alphabet = steps, alphabet
-        self._found: dict[Grammar, dict[str, float]] = {}
-
-    def search(self, grammar: Grammar) -> dict[str, float]:
-        if grammar not in self._found:
-            self._found[grammar] = self._search(grammar, FLOOR, RELATIVE_FLOOR)
-        return self._found[grammar]
-
-    def probability(self, spelling: str) -> float:
-        return self._search(Grammar.of([spelling]), 0, 0).get(spelling, 0.0)
 
     def likeliest_path(self) -> str:
         """What the steps spell with no grammar."""
         best = self.steps.argmax(axis=1)
         return "".join(self.alphabet[i - 1] for i in best[np.diff(best, prepend=0) != 0] if i)
 
-    def _search(self, grammar: Grammar, floor: float, relative: float) -> dict[str, float]:
+    def _search(self, language: Language, depth: Depth) -> dict[str, float]:
         """Prefix beam search. A prefix has two masses: paths that end in a blank, and the rest."""
-        states = {"": grammar.start}
+        floor, relative, width = depth
+        states = {"": language.start}
         beam = [("", 1.0, 0.0)]  # likeliest first
         for blank, options in zip(self.steps[:, 0].tolist(), self._options(floor), strict=True):
             if not options:
@@ -51,14 +41,13 @@ class CtcLattice:
                     longer = text + symbol
                     if longer in following:
                         following[longer][1] += mass
-                    elif state := grammar.advance(states[text], len(text), symbol):
+                    elif state := language.advance(states[text], len(text), symbol):
                         states[longer], following[longer] = state, [0.0, mass]
             ranked = sorted([(a + b, text, a, b) for text, (a, b) in following.items()])
-            kept = ranked[-BEAM:] if floor else ranked
-            beam = [(text, a, b) for mass, text, a, b in reversed(kept) if mass > floor]
+            beam = [(text, a, b) for mass, text, a, b in reversed(ranked[-width:]) if mass > floor]
             if not beam:
                 break
-        return {text: a + b for text, a, b in beam if grammar.finish(states[text], len(text))}
+        return {text: a + b for text, a, b in beam if language.finish(states[text], len(text))}
 
     def _options(self, floor: float) -> list[list[tuple[str, float]]]:
         """Each step's symbols above `floor` with their probabilities, likeliest first."""

@@ -32,9 +32,7 @@ class Model:
             if fields["version"] > FORMAT_VERSION:
                 raise ModelError(f"{folder}: the model is from a later release; upgrade marksight")
             strip = StripShape(**{name: int(value) for name, value in fields["strip"].items()})
-            calibration = Calibration(
-                **{name: float(value) for name, value in fields["calibration"].items()}
-            )
+            calibration = Calibration.of(fields["calibration"])
             return cls(folder, fields["kind"], fields["alphabet"], strip, calibration)
         except OSError as error:
             raise ModelError(

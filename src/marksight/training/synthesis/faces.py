@@ -8,8 +8,9 @@ from pathlib import Path
 from string import ascii_letters, digits
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
+from marksight.errors import MarksightError
+from marksight.glyphs import open_font, render, trim
 from marksight.pyramid import Pixels
 from marksight.training.synthesis.strokes import block_glyphs
 
@@ -48,7 +49,10 @@ class Typecase:
         ] + [file for folder in folders for file in folder.rglob("*")]
         fonts = sorted(file for file in files if file.suffix.lower() in (".ttf", ".otf"))
         self.fonts = [face for file in fonts for face in _font_faces(file)]
-        self.fonts = self.fonts or [_render(ImageFont.load_default(2 * CAP))]  # type: ignore[arg-type]
+        if not self.fonts:
+            raise MarksightError(
+                "no fonts to train with: install the 'train' extra, or give --fonts"
+            )
         rng = np.random.default_rng(0)
         self.blocks = [_block_face(rng) for _ in range(BLOCK_FACES)]
         relatives = Counter(face.family for face in self.fonts)
@@ -61,14 +65,9 @@ class Typecase:
         return self.fonts[int(self._cumulative[:-1].searchsorted(rng.random()))]
 
 
-def _trimmed(mask: Pixels) -> Pixels:
-    inked = np.flatnonzero(mask.max(axis=0) > 40)
-    return mask[:, inked[0] : inked[-1] + 1] if len(inked) else mask[:, :1]
-
-
 def _face(family: str, glyphs: dict[str, Pixels]) -> Face:
     stem = round(glyphs["L"][PAD + CAP // 2].sum() / 255)
-    return Face(family, {symbol: _trimmed(mask) for symbol, mask in glyphs.items()}, stem)
+    return Face(family, {symbol: trim(mask) for symbol, mask in glyphs.items()}, stem)
 
 
 def _block_face(rng: np.random.Generator) -> Face:
@@ -76,20 +75,9 @@ def _block_face(rng: np.random.Generator) -> Face:
     return _face("block", {c: np.pad(mask, ((PAD, PAD), (0, 0))) for c, mask in glyphs.items()})
 
 
-def _render(font: ImageFont.FreeTypeFont) -> Face:
-    cap = max(-font.getbbox("H", anchor="ls")[1], 1)
-    glyphs = {}
-    for symbol in SYMBOLS:
-        sheet = Image.new("L", (round(3 * cap), round(cap * (CAP + 2 * PAD) / CAP)))
-        origin = cap / 2, round(cap * (CAP + PAD) / CAP)
-        ImageDraw.Draw(sheet).text(origin, symbol, 255, font, anchor="ls")
-        glyphs[symbol] = np.asarray(sheet.resize((3 * CAP, CAP + 2 * PAD), Image.Resampling.BOX))
-    return _face(font.getname()[0] or "", glyphs)
-
-
 def _font_faces(file: Path) -> Iterator[Face]:
     """The upright faces of a font file that could be a mark's: slant is added when painting."""
-    font = ImageFont.truetype(file, 3 * CAP, layout_engine=ImageFont.Layout.BASIC)
+    font = open_font(file, CAP)
     style = (font.getname()[1] or "").lower()
     if "italic" in style or "oblique" in style:
         return
@@ -101,8 +89,10 @@ def _font_faces(file: Path) -> Iterator[Face]:
         if axes:
             values = [weight if axis["name"] == b"Weight" else axis["default"] for axis in axes]
             font.set_variation_by_axes([value or 0 for value in values])
-        face = _render(font)
-        lining = all(face.glyphs[d][PAD : PAD + 3].any() for d in digits)  # not old-style digits
-        distinct = len({face.glyphs[c].tobytes() for c in "ANa2"}) == 4  # has them, in both cases
-        if lining and distinct and STEM_RANGE[0] <= face.stem / CAP <= STEM_RANGE[1]:
+        glyphs = render(font, SYMBOLS, CAP, PAD)
+        if len(glyphs) < len(SYMBOLS) or np.array_equal(glyphs["A"], glyphs["a"]):
+            continue
+        face = _face(font.getname()[0] or "", glyphs)
+        lining = all(glyphs[d][PAD : PAD + 3].any() for d in digits)  # not old-style digits
+        if lining and STEM_RANGE[0] <= face.stem / CAP <= STEM_RANGE[1]:
             yield face

@@ -24,7 +24,7 @@ class Line:
 
 
 def set_line(text: str, face: Face, rng: np.random.Generator) -> Line:
-    glyphs = _glyphs(text, face, rng)
+    glyphs = glyphs_for(text, face, rng)
     tracking = CAP * (rng.uniform(0.03, 0.22) if rng.random() < 0.85 else rng.uniform(0.02, 0.55))
     gaps = np.full(len(text), tracking) + rng.normal(0, 0.5, len(text))
     airy, monospaced = rng.random() < 0.12, rng.random() < 0.4
@@ -45,7 +45,7 @@ def set_line(text: str, face: Face, rng: np.random.Generator) -> Line:
     return Line(text, mask, np.stack([ends - widths, ends], axis=1), face.stem)
 
 
-def _glyphs(text: str, face: Face, rng: np.random.Generator) -> list[Pixels]:
+def glyphs_for(text: str, face: Face, rng: np.random.Generator) -> list[Pixels]:
     glyphs = {symbol: face.glyphs[symbol] for symbol in text}
     if "1" in glyphs and rng.random() < 0.3:
         glyphs["1"] = _bar(face.stem, PAD, CAP)

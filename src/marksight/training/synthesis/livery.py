@@ -61,7 +61,7 @@ def decorate(
         _broken_stripes(layers, top, left, right, ink, rng)
     if rng.random() < 0.25:
         _windows(layers, top, contrasting(ground, rng), rng)
-    if rng.random() < 0.22:
+    if rng.random() < 0.26:
         _emblem(layers, top, left, right, rng)
     if neighbour is not None:
         _neighbour(layers, neighbour, top, left, right, ink, rng)
@@ -170,7 +170,7 @@ def _windows(layers: Pixels, top: int, grey: float, rng: np.random.Generator) ->
 def _emblem(layers: Pixels, top: int, left: int, right: int, rng: np.random.Generator) -> None:
     """A flag, or the outline of a door, beside the text."""
     door = rng.random() < 0.35
-    width, gap = CAP * rng.uniform(1.1, 1.9), CAP * rng.uniform(0.25, 1.0)
+    width, gap = CAP * rng.uniform(1.1, 1.9), CAP * rng.uniform(0.2, 0.95)
     x = right + gap if rng.random() < 0.5 else left - gap - width
     if door:
         corners = (int(x), int(top - CAP * rng.uniform(0.4, 2))), (int(x + width), top + 3 * CAP)
@@ -201,8 +201,8 @@ def _neighbour(
     """Other words: above, below, or on the same line after a clear gap."""
     scale = rng.uniform(0.3, 1.1)
     mask = cv2.resize(line.mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.4:
-        gap = CAP * rng.uniform(0.4 + 0.5 * scale, 1.6)
+    if rng.random() < 0.55:
+        gap = CAP * rng.uniform(0.3 + 0.6 * scale**2, 1.4)
         x = right + gap if rng.random() < 0.5 else left - gap - mask.shape[1]
         y = top + CAP - (CAP + PAD) * scale
     else:

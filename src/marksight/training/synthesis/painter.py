@@ -25,6 +25,7 @@ class Painted:
     quad: Points
     symbols: str
     centres: Points
+    exact: bool = True  # a real mark's box is only the model's own guess
 
 
 def log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
@@ -61,7 +62,7 @@ class Painter:
         """Paint `line` and its surroundings onto `canvas`, in place, so that it fills `quad`."""
         ground = prepare_ground(canvas, quad, rng)
         words = self.wording.prose if rng.random() < 0.5 else self.wording.capitals
-        neighbour = self.line(words(rng), rng) if rng.random() < 0.13 else None
+        neighbour = self.line(words(rng), rng) if rng.random() < 0.15 else None
         length, height = quads.extent(quad)
         plain = min(height, 1.25 * length / len(line.text)) < PLAIN_BELOW and rng.random() < 0.75
         sheet = decorate(line, neighbour, ground, plain, rng)

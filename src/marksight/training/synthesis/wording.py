@@ -1,6 +1,7 @@
 """What synthetic lines say: marks, and the other writing on and around aircraft."""
 
 from collections.abc import Sequence
+from functools import cache
 from string import ascii_uppercase, digits
 from typing import TypeVar
 
@@ -10,110 +11,28 @@ from marksight.kinds.registers import all_series
 
 Item = TypeVar("Item")
 
-WORDS = [
-    "AIR",
-    "AIRLINES",
-    "AIRWAYS",
-    "AIRBUS",
-    "BOEING",
-    "CARGO",
-    "EXPRESS",
-    "JET",
-    "DELTA",
-    "UNITED",
-    "DANGER",
-    "RESCUE",
-    "EXIT",
-    "POLICE",
-    "NAVY",
-    "ARMY",
-    "FORCE",
-    "NORTH",
-    "NOISE",
-    "NIPPON",
-    "NICE",
-    "NINE",
-    "NIKE",
-    "NISSAN",
-    "NO",
-    "NOT",
-    "STEP",
-    "PUSH",
-    "FUEL",
-    "GATE",
-    "TAXI",
-    "CESSNA",
-    "PIPER",
-    "SKYHAWK",
-    "TURBO",
-    "CLUB",
-    "AERO",
-    "FLIGHT",
-    "FLY",
-    "GLOBAL",
-    "GOLD",
-    "GROUP",
-    "FIRST",
-    "FRANCE",
-    "CHINA",
-    "CANADA",
-    "INDIA",
-    "ITALY",
-    "JAPAN",
-    "STAR",
-    "ALLIANCE",
-    "ONE",
-    "WORLD",
-    "SPIRIT",
-    "DREAM",
-    "HOTEL",
-    "OPEN",
-    "STOP",
-    "SERVICE",
-    "EXPERIMENTAL",
-    "PHOTO",
-    "COPYRIGHT",
-    "IMAGE",
-    "ROYAL",
-    "SOUTH",
-    "WEST",
-    "EAST",
-    "QUEEN",
-    "ZONE",
-    "VIEW",
-    "BLUE",
-    "DOOR",
-    "GROUND",
-    "CREW",
-    "NEO",
-    "NEW",
-    "NASA",
-    "NATO",
-]
-TYPES = [
-    "A3#0",
-    "A3#0-#00",
-    "7#7",
-    "7#7-#00",
-    "B7#7",
-    "7#7-#",
-    "E1#0",
-    "ATR#2",
-    "CRJ#00",
-    "MD-##",
-    "DC-#",
-    "PA-##",
-    "SR2#",
-    "1#2",
-    "20##",
-    "###",
-]
+WORDS = """
+    AIR AIRLINES AIRWAYS AIRBUS BOEING CARGO EXPRESS JET DELTA UNITED DANGER RESCUE EXIT POLICE NAVY
+    ARMY FORCE NORTH NOISE NIPPON NICE NINE NIKE NISSAN NO NOT STEP PUSH FUEL GATE TAXI CESSNA PIPER
+    SKYHAWK TURBO CLUB AERO FLIGHT FLY GLOBAL GOLD GROUP FIRST FRANCE CHINA CANADA INDIA ITALY JAPAN
+    STAR ALLIANCE ONE WORLD SPIRIT DREAM HOTEL OPEN STOP SERVICE EXPERIMENTAL PHOTO COPYRIGHT IMAGE
+    ROYAL SOUTH WEST EAST QUEEN ZONE VIEW BLUE DOOR GROUND CREW NEO NEW NASA NATO
+""".split()
+TYPES = """
+    A3#0 A3#0-#00 7#7 7#7-#00 B7#7 7#7-# E1#0 ATR#2 CRJ#00 MD-## DC-# PA-## SR2# 1#2 20## ###
+""".split()
+CONFUSABLE = frozenset("ODQ0B8MWHG")  # drawn twice as often, as they take longest to learn
 SYLLABLES = "BCDFGHJKLMNNPRSSTTVWXYZ", "AAEEIIOOU", ["", "", "", "N", "R", "S", "L", "T"]
 REGISTER_FLATTENING = 0.75  # a power on registers' shares, so that small ones are learnt too
 
 
 def choose(items: Sequence[Item], rng: np.random.Generator) -> Item:
     return items[int(rng.random() * len(items))]
+
+
+@cache
+def _stressed(symbols: str) -> str:
+    return symbols + "".join(c for c in symbols if c in CONFUSABLE)
 
 
 class Wording:
@@ -126,7 +45,7 @@ class Wording:
 
     def mark(self, rng: np.random.Generator) -> str:
         series = self._series[int(self._cumulative[:-1].searchsorted(rng.random()))]
-        return "".join(choose(slot, rng) for slot in series.slots)
+        return "".join(choose(_stressed(slot), rng) for slot in series.slots)
 
     def code(self, rng: np.random.Generator) -> str:
         """Any symbols, so that the reader reads what is there and does not guess a mark."""

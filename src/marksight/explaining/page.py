@@ -1,0 +1,118 @@
+"""The page: the picture with its boxes, then each line's stages and the decision on it."""
+
+from collections.abc import Iterator
+
+from PIL import Image, ImageDraw
+
+from marksight import drawing, pictures, quads
+from marksight.engines.engine import Sighting
+from marksight.engines.neural.lattice import CtcLattice
+from marksight.engines.zoning.lattice import CutLattice
+from marksight.engines.zoning.recognition import ZoningEngine
+from marksight.explaining import markup, stages
+from marksight.explaining.markup import Html, image, table, tag
+from marksight.reader import Reader, Trace
+from marksight.resolve.resolver import ACCEPT, evidence_of
+
+PHOTO_SIZE = (1400, 1000)
+REGION = quads.rectangle(-0.15, -0.4, 1.15, 1.4)
+MAX_LINES = 12
+MAX_READINGS = 8
+
+
+def explain(reader: Reader, source: pictures.Source, title: str) -> str:
+    """A self-contained HTML page. Raises `PictureError`."""
+    trace = reader.trace(pictures.load(source))
+    rows = ([m.text, m.confidence, m.status, m.doubt or ""] for m in trace.marks)
+    body = [
+        tag("h1", title),
+        table(["mark", "confidence", "status", "doubt"], rows)
+        if trace.marks
+        else tag("p", "No mark was found."),
+        tag("h2", "Boxes"),
+        tag(
+            "p",
+            f"The locator proposed {len(trace.boxes)} (blue), of which {len(trace.sightings)} could be marks.",
+        ),
+        image(_overview(pictures.load(source, "RGB"), trace), "the picture with its boxes"),
+    ]
+
+    def confidence(sighting: Sighting) -> float:
+        return max(
+            reader.resolver.confidences(reader.resolver.readings(sighting.lattices)).values(),
+            default=0,
+        )
+
+    for number, sighting in enumerate(
+        sorted(trace.sightings, key=confidence, reverse=True)[:MAX_LINES], 1
+    ):
+        body += [
+            tag("h2", f"Line {number}"),
+            *_line(reader, trace, sighting),
+            *_decision(reader, trace, sighting),
+        ]
+    return markup.page(title, *body)
+
+
+def _overview(photo: Image.Image, trace: Trace) -> Image.Image:
+    width = photo.width
+    photo.thumbnail(PHOTO_SIZE)
+    scale = photo.width / width
+    for box in trace.boxes:
+        ImageDraw.Draw(photo).polygon(
+            [(x * scale, y * scale) for x, y in trace.scene.displayed(box)], outline="#288cff"
+        )
+    drawing.draw_marks(photo, trace.marks, scale)
+    return photo
+
+
+def _line(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html]:
+    yield tag("h3", "Region, straightened")
+    yield image(
+        Image.fromarray(trace.scene.picture.strip(quads.place(sighting.quad, REGION), 296, 72)),
+        "the region",
+        2,
+    )
+    lattice = sighting.lattices[0]
+    if isinstance(lattice, CtcLattice):
+        yield from stages.neural(lattice)
+    elif isinstance(lattice, CutLattice) and isinstance(reader.engine, ZoningEngine):
+        yield from stages.zoning(lattice, reader.engine)
+
+
+def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html]:
+    resolver, fleet = reader.resolver, reader.fleet
+    readings = resolver.readings(sighting.lattices)
+    confidences = resolver.confidences(readings)
+    calibration = resolver.calibration
+    yield tag("h3", "Grammar, list and decision")
+    yield tag(
+        "p",
+        f"A mark's weight is its probability in the lattices ({len(sighting.lattices)} averaged) times the "
+        f"grammar's weight, to the power {calibration.power:g}, times the list's odds. “None of these” "
+        f"weighs {calibration.none_weight(evidence_of(readings)):.2g}. Confidence is the share of all weights; "
+        f"{ACCEPT} is needed.",
+    )
+    ranked = sorted(readings, key=lambda reading: -confidences.get(reading.text, 0))[:MAX_READINGS]
+    rows = (
+        [
+            reading.spelling, reading.text, reading.shape.country or "", f"{reading.chance:.2g}", f"{reading.shape.weight:.2g}",
+            "no list" if fleet is None else f"{resolver.list_odds:.3g}" if reading.text in fleet else "not listed",
+            f"{confidences[reading.text]:.3f}" if reading.text in confidences else "ruled out", reading.shape.doubt or "",
+        ]
+        for reading in ranked
+    )  # fmt: skip
+    yield table(
+        ["spelling", "mark", "country", "lattice", "grammar", "list", "mark's confidence", "doubt"],
+        rows,
+    )
+    quad = trace.scene.displayed(sighting.quad)
+    mark = next((mark for mark in trace.marks if mark.quad == quad), None)
+    verdict = (
+        f"{mark.text}: {mark.status}" + (f", as {mark.doubt}" if mark.doubt else "")
+        if mark
+        else None
+    )
+    yield tag(
+        "p", tag("b", verdict or "Not reported: too unlikely, or a poorer view of another line.")
+    )

@@ -1,0 +1,1 @@
+"""Evolve the zoning engine's metric, and repeat its paper's experiment."""

@@ -1,0 +1,131 @@
+"""Make a metric: evolve it, then calibrate the engine that uses it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from marksight.engines.zoning.features import Grid
+from marksight.engines.zoning.metric import PAPER_SCALE, Metric
+from marksight.engines.zoning.patterns import CLASSES, Face, Patterns, shipped_faces
+from marksight.engines.zoning.recognition import ZoningEngine
+from marksight.kinds.aircraft import aircraft
+from marksight.resolve.calibration import Calibration, Evidence
+from marksight.resolve.fleet import Fleet
+from marksight.resolve.resolver import CLOSED_SIZE, Resolver, evidence_of
+from marksight.training.calibrating import SCALES
+from marksight.training.plan import choose_examples
+from marksight.tuning import specimens
+from marksight.tuning.fitness import CharacterFitness, Fitness, IdealFitness
+from marksight.tuning.specimens import Specimen
+
+DEFAULT_GRID = (9, 5)  # with M's diagonal alone, 46 parameters as in the paper
+SYNTHETIC_MARKS = 250
+ENOUGH_CHARACTERS = 600  # real ones; with fewer, synthetic ones are added
+MAX_CHARACTERS = 3000
+UNLISTED = 0.1  # the share of aircraft that even a closed list is taken to lack
+CLOSED_ODDS = np.geomspace(1, 1e7, 43).round(1).tolist()
+
+
+def ideal_fitness(grid: Grid, face: Face | None = None, scale: float = PAPER_SCALE) -> IdealFitness:
+    """The paper's fitness, on its 35 classes in one face."""
+    return IdealFitness(
+        Patterns.of([face or shipped_faces()[0]], grid, CLASSES.rstrip("-")), grid, scale
+    )
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """`fitted` and `aside` are real specimens; synthetic ones stand in where they are too few."""
+
+    own_faces: Sequence[Face] = ()
+    fitted: Sequence[Specimen] = ()
+    aside: Sequence[Specimen] = ()
+    seed: int = 0
+
+    @classmethod
+    def with_photos(
+        cls,
+        labels: Path,
+        where: Sequence[str],
+        own_faces: Sequence[Face],
+        seed: int,
+        threads: int | None,
+    ) -> "Tuner":
+        fitted, aside = choose_examples(labels, "aircraft", where)
+        return cls(
+            own_faces,
+            specimens.photographed(fitted, threads),
+            specimens.photographed(aside, threads, SCALES),
+            seed,
+        )
+
+    def character_fitness(self, grid: Grid) -> Fitness:
+        shipped, lines = shipped_faces(), list(self.fitted)
+        if len(specimens.labelled(lines, grid).classes) < ENOUGH_CHARACTERS:
+            lines += self._synthetic(0)
+            if not self.own_faces:  # a character must not meet its own face among the patterns
+                shipped = shipped[::2]
+        characters = specimens.labelled(lines, grid)
+        chosen = np.random.default_rng(self.seed).permutation(len(characters.classes))[
+            :MAX_CHARACTERS
+        ]
+        return CharacterFitness(
+            characters.subset(chosen), Patterns.of([*shipped, *self.own_faces], grid), grid
+        )
+
+    def calibrated(self, metric: Metric) -> Metric:
+        lines = self.aside or self._synthetic(1)
+        characters = specimens.labelled([*self.fitted, *lines], metric.grid)
+        patterns = ZoningEngine(metric, self.own_faces).patterns
+        nearest = metric.distances(characters.shares, characters.holes, patterns).min(axis=1)
+        metric = replace(
+            metric,
+            typical=round(float(np.median(nearest)) / metric.scale, 3) if len(nearest) else 0.0,
+        )
+        engine, resolver = ZoningEngine(metric, self.own_faces), Resolver(aircraft(), Calibration())
+        read = [
+            ([lattice], line.present) for line in lines if (lattice := engine.lattice(line.strip))
+        ]
+        calibration = Calibration().fitted(
+            [(evidence_of(resolver.readings(looks)), p) for looks, p in read]
+        )
+
+        marks = dict.fromkeys(
+            text for line in (*lines, *self.fitted) for text in sorted(line.present)
+        )
+        fleet = Fleet(list(marks)[:CLOSED_SIZE])
+        closed = Resolver(aircraft(), calibration, fleet, closed=True)
+        cases = [
+            (evidence_of(closed.readings(looks)), p)
+            for looks, p in read
+            if all(text in fleet for text in p)
+        ]
+        odds = min(CLOSED_ODDS, key=lambda odds: _closed_surprise(cases, fleet, calibration, odds))
+        return replace(metric, calibration=replace(calibration, closed_odds=odds))
+
+    def _synthetic(self, stream: int) -> list[Specimen]:
+        return specimens.synthetic(
+            self.own_faces or shipped_faces()[1::2], SYNTHETIC_MARKS, 2 * self.seed + stream
+        )
+
+
+def _closed_surprise(
+    cases: Sequence[tuple[Evidence, frozenset[str]]],
+    fleet: Fleet,
+    calibration: Calibration,
+    odds: float,
+) -> float:
+    """How wrong the confidence in each best match is, with the true mark listed and without."""
+    total = 0.0
+    for evidence, present in cases:
+        listed = {text for text in evidence.marks if text in fleet}
+        for share, known in ((1 - UNLISTED, listed), (UNLISTED, listed - present)):
+            if known:
+                chances = calibration.probabilities(evidence, dict.fromkeys(known, odds))
+                best = max(sorted(known), key=chances.__getitem__)
+                total -= share * np.log(
+                    (chances[best] if best in present else 1 - chances[best]) + 1e-9
+                )
+    return total
