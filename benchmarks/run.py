@@ -1,6 +1,6 @@
 """Time marksight beside the peer, and measure its memory. Needs Linux and an idle machine.
 
-python benchmarks/run.py DATA --peer .peer/bin/python [--only speed start fleet sizes memory]
+python benchmarks/run.py DATA --peer .peer/bin/python [--only speed memory ...]
 """
 
 import argparse
@@ -22,6 +22,7 @@ from marksight import Fleet, Mark, Reader, Result, pictures
 from marksight.evaluation.scoring import Outcome, figures
 from marksight.kinds import kind_named
 from marksight.labels import load_labels
+from marksight.tuning.specimens import photographed
 
 MARKSIGHT = [str(Path(sys.executable).with_name("marksight"))]
 ROUNDS = 5  # the photos are read in this many parts, each program in turn, so both meet any noise
@@ -131,6 +132,18 @@ class Benchmarks:
                     f"none; decoding {floor:.0f} ms; the peer {peer:.0f} ms"
                 )
 
+    def zoning(self) -> None:
+        """Cutting and classifying the test marks, once they are located; and whole photos."""
+        reader = Reader(engine="zoning")
+        strips = [line.strip for line in photographed(self.examples, 1) if line.text]
+        times = [1000 * seconds(reader.engine.lattice, strip) for strip in strips]
+        whole = 1000 * statistics.mean(seconds(reader.read, file) for file in self.files)
+        print(
+            f"zoning: {statistics.mean(times):.2f} ms a mark "
+            f"(median {statistics.median(times):.2f}) "
+            f"over {len(strips)} marks; {whole:.0f} ms a photo"
+        )
+
     def memory(self) -> None:
         """10,000 photos on two threads. Two in each hundred, side by side, have 24 megapixels."""
         with tempfile.TemporaryDirectory() as folder:
@@ -158,7 +171,7 @@ class Benchmarks:
 
 
 def main() -> None:
-    names = ["speed", "start", "fleet", "sizes", "memory"]
+    names = ["speed", "start", "fleet", "sizes", "zoning", "memory"]
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds aircraft/ and registry/")
     parser.add_argument("--peer", required=True, help="the Python of the peer's environment")

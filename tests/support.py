@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from marksight import glyphs, quads
 from marksight.engines.neural.lattice import CtcLattice
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-~?"
@@ -24,6 +26,22 @@ def picture(*lines, size=(640, 400), height=40):
         text, centre = (line, (size[0] / 2, size[1] / 2)) if isinstance(line, str) else line
         pen.text(centre, text, (20, 25, 60), font, "mm", stroke_width=height // 40)
     return image
+
+
+def font_file(name):
+    """One of the fonts that come with Matplotlib."""
+    return Path(matplotlib.get_data_path()) / "fonts" / "ttf" / f"{name}.ttf"
+
+
+def lettered(text, gap=4, font=None):
+    """A grey crop of `text`, and the text's exact box."""
+    masks = glyphs.render(glyphs.open_font(font or font_file("DejaVuSans-Bold"), 30), text, 30, 20)
+    ink, x = np.zeros((70, 400)), 30
+    for mask in map(masks.get, text):
+        ink[:, x : x + mask.shape[1]] += mask
+        x += mask.shape[1] + gap
+    image = Image.fromarray((230 - ink[:, : x + 30].clip(0, 255) * 0.8).astype(np.uint8))
+    return image, quads.rectangle(30, 20, x - gap, 50)
 
 
 def lattice(*slots, noise=1e-6):

@@ -10,7 +10,7 @@ COLOURS = {"accepted": "#00d45a", "uncertain": "#ffb000"}
 
 
 def draw_marks(picture: Image.Image, marks: Iterable[Mark], scale: float = 1.0) -> None:
-    """Draw on an RGB picture in place. `scale` is its size against that of the one that was read."""
+    """Draw on an RGB picture in place. `scale` is its size against the one that was read."""
     size = max(max(picture.size) // 55, 12)
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(size)
     for mark in marks:

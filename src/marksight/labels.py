@@ -54,7 +54,7 @@ def load_labels(path: Path, kind: Kind, where: Sequence[str] = ()) -> list[Examp
         for row in chain(head[index + 1 :], rest):
             padded = chain(map(str.strip, row), [""] * len(keys))
             cells = {key: cell for key, cell in zip(keys, padded, strict=False) if key}
-            if not cells[file]:
+            if not any(map(str.isalnum, cells[file])):
                 if cells[text]:
                     raise TableError(f"the row for {cells[text]!r} names no file")
                 continue

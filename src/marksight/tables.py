@@ -20,7 +20,7 @@ Row = list[str]
 MAX_BYTES = 1_000_000_000  # unpacked; the FAA's whole register is a fifth of this
 HEAD_ROWS = 100  # how far down the header is looked for
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1256".split()
 ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
 
@@ -104,12 +104,12 @@ def _workbook(data: bytes) -> list[Iterator[Row]]:
 
 
 def _delimited(data: bytes) -> Iterator[Row]:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise TableError("not a text file or a workbook; save it as CSV (UTF-8)")
-    lines = io.TextIOWrapper(io.BytesIO(data), match.encoding, newline="")
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
     head = [line.removeprefix("\ufeff") for line in islice(lines, HEAD_ROWS)]
     filled = [line for line in head if line.strip()]
     if filled and re.match(r'"?sep=.', filled[0], re.IGNORECASE):  # Excel's hint

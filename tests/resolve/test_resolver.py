@@ -9,8 +9,8 @@ from marksight.resolve.calibration import Calibration
 from marksight.resolve.resolver import Resolver, distinct
 
 
-def resolve(*slots, fleet=None, doubt=None):
-    resolver = Resolver(aircraft(), Calibration(), fleet and Fleet(fleet))
+def resolve(*slots, fleet=None, doubt=None, closed=False):
+    resolver = Resolver(aircraft(), Calibration(), fleet and Fleet(fleet), closed)
     return resolver.resolve([lattice(*slots)], (), doubt)
 
 
@@ -80,3 +80,20 @@ def test_confidences_are_probabilities_of_valid_marks(slots):
     if mark := resolve("N12", *slots):
         assert sum(m.confidence for m in (mark, *mark.alternatives)) <= 1.001
         assert all(aircraft().written(m.text) == m.text for m in (mark, *mark.alternatives))
+
+
+def test_a_closed_list_names_its_best_match():
+    mark = resolve("N123", {"B": 0.6, "8": 0.3, "6": 0.1}, "A", fleet=["N1236A", "N9"], closed=True)
+    assert (mark.text, mark.status, mark.alternatives) == ("N1236A", "accepted", ())
+
+
+def test_but_a_poor_best_match_is_uncertain():
+    mark = resolve("N123", {"B": 0.95, "8": 0.05}, "A", fleet=["N1238A"], closed=True)
+    assert (mark.text, mark.status) == ("N1238A", "uncertain")
+    assert "N123BA" in mark.doubt
+    assert resolve("G-ABCD", fleet=["N1238A"], closed=True) is None
+
+
+def test_a_closed_list_may_hold_marks_of_no_civil_register():
+    mark = resolve("ZZ336", fleet=["ZZ336"], closed=True)
+    assert (mark.text, mark.status, mark.country) == ("ZZ336", "accepted", None)

@@ -1,5 +1,4 @@
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,13 +8,12 @@ torch = pytest.importorskip("torch")
 
 from marksight.engines.neural.geometry import StripShape
 from marksight.engines.neural.model import SHIPPED, Network
-from marksight.resolve.calibration import Evidence
-from marksight.training.calibrating import best_calibration
+from marksight.resolve.calibration import Calibration, Evidence
 from marksight.training.export import load_weights
 from marksight.training.fitting import fit
 from marksight.training.material import Material
 from marksight.training.networks import Detector, LineReader
-from marksight.training.plan import choose_examples
+from marksight.training.plan import set_aside, training_examples
 from marksight.training.samples import StripSampler, TileSampler
 from marksight.training.synthesis.faces import Typecase
 from marksight.training.synthesis.painter import Painter
@@ -71,14 +69,14 @@ def test_no_mark_is_both_fitted_and_kept_aside(tmp_path):
         picture(size=(9, 9)).save(tmp_path / f"{index}.png")
         rows.append(f"{index}.png,N{100 + index // 2}")
     (tmp_path / "labels.csv").write_text("\n".join(rows))
-    fitted, aside = choose_examples(Path(tmp_path / "labels.csv"), "aircraft", ())
+    fitted, aside = set_aside(training_examples(tmp_path / "labels.csv", "aircraft", ()))
     assert (len(fitted), len(aside)) == (192, 48)
     assert {e.texts for e in fitted}.isdisjoint(e.texts for e in aside)
 
 
 def test_calibration_tames_an_overconfident_reader():
     evidence = Evidence({"A": 0.99, "B": 0.01}, 0.001)
-    calibration = best_calibration(
+    calibration = Calibration().fitted(
         [(evidence, frozenset("A" if i % 5 else "B")) for i in range(500)]
     )
     assert calibration.probabilities(evidence)["A"] == pytest.approx(0.8, abs=0.03)

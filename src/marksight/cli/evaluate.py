@@ -75,9 +75,8 @@ def evaluate(
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
     bins = scoring.reliability(outcomes)
-    print(
-        f"calibration error {scoring.calibration_error(bins):.3f} over {sum(b.marks for b in bins)} reported marks"
-    )
+    reported = sum(b.marks for b in bins)
+    print(f"calibration error {scoring.calibration_error(bins):.3f} over {reported} reported marks")
 
     misses = sorted(
         (outcome for outcome in outcomes if outcome.missed), key=lambda miss: not miss.wrong

@@ -82,7 +82,8 @@ class Report:
         alternatives = " ".join(f"{rival.text}:{rival.confidence}" for rival in mark.alternatives)
         return csv_line([
             source, mark.text, mark.confidence, mark.status, listed, mark.country, mark.icao24,
-            mark.doubt, alternatives, json.dumps(mark.quad), None, *map(mark.details.get, self._columns),
+            mark.doubt, alternatives, json.dumps(mark.quad), None,
+            *map(mark.details.get, self._columns),
         ])  # fmt: skip
 
     def _table_mark(self, source: str, mark: Mark) -> str:

@@ -63,10 +63,10 @@ def train(
         raise MarksightError("give --base or --from-scratch, not both")
     from marksight.engines.neural.model import SHIPPED
     from marksight.training import run
-    from marksight.training.plan import Plan, choose_examples
+    from marksight.training.plan import Plan, set_aside, training_examples
 
     log_to_terminal()
-    fitted, aside = choose_examples(labels, kind, where)
+    fitted, aside = set_aside(training_examples(labels, kind, where) if labels else ())
     plan = Plan(
         out=out,
         kind=kind,

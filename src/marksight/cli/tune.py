@@ -121,7 +121,8 @@ def tune(
     metric.save(out)
     first, last = found.history.mean(axis=0)[[0, -1]]
     click.echo(
-        f"fitness {first:.3f} -> {last:.3f}; trace {metric.matrix.trace():.3f}; α_H {metric.hole_weight:.4g}; δ_P {metric.scale:.4g}"
+        f"fitness {first:.3f} -> {last:.3f}; trace {metric.matrix.trace():.3f}; "
+        f"α_H {metric.hole_weight:.4g}; δ_P {metric.scale:.4g}"
     )
     click.echo(
         f"Read with: --engine zoning --metric {out}" + "".join(f" --font {font}" for font in fonts)

@@ -64,7 +64,8 @@ def _cell(miss: Outcome) -> Image.Image:
     drawing.draw_marks(photo, marks, photo.width / width)
     cell.paste(photo, (5, 5))
     said = ", ".join(f"{mark.text} {mark.confidence:.2f} {mark.status}" for mark in marks[:2])
-    caption = f"{miss.example.file.name}\nlabel: {' '.join(miss.example.texts) or 'none'}\nread: {said or 'nothing'}"
+    wanted = " ".join(miss.example.texts) or "none"
+    caption = f"{miss.example.file.name}\nlabel: {wanted}\nread: {said or 'nothing'}"
     colour = "firebrick" if miss.wrong else "black"
     ImageDraw.Draw(cell).text(
         (5, PHOTO[1] + CLOSE_UP[1] + 12), caption, colour, ImageFont.load_default(14)

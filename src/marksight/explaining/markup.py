@@ -16,7 +16,8 @@ img { max-width: 100%; vertical-align: top; image-rendering: pixelated; border: 
 img.photo { image-rendering: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .2em .7em; text-align: left; border-bottom: 1px solid #8884; vertical-align: top }
-.wide { overflow-x: auto } .cells td { padding: .1em .3em; border: 0; font-size: 12px; text-align: center }
+.wide { overflow-x: auto }
+.cells td { padding: .1em .3em; border: 0; font-size: 12px; text-align: center }
 """
 
 

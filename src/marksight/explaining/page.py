@@ -12,7 +12,7 @@ from marksight.engines.zoning.recognition import ZoningEngine
 from marksight.explaining import markup, stages
 from marksight.explaining.markup import Html, image, table, tag
 from marksight.reader import Reader, Trace
-from marksight.resolve.resolver import ACCEPT, evidence_of
+from marksight.resolve.resolver import evidence_of
 
 PHOTO_SIZE = (1400, 1000)
 REGION = quads.rectangle(-0.15, -0.4, 1.15, 1.4)
@@ -32,7 +32,8 @@ def explain(reader: Reader, source: pictures.Source, title: str) -> str:
         tag("h2", "Boxes"),
         tag(
             "p",
-            f"The locator proposed {len(trace.boxes)} (blue), of which {len(trace.sightings)} could be marks.",
+            f"The locator proposed {len(trace.boxes)} (blue), "
+            f"of which {len(trace.sightings)} could be marks.",
         ),
         image(_overview(pictures.load(source, "RGB"), trace), "the picture with its boxes"),
     ]
@@ -88,20 +89,26 @@ def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html
     yield tag("h3", "Grammar, list and decision")
     yield tag(
         "p",
-        f"A mark's weight is its probability in the lattices ({len(sighting.lattices)} averaged) times the "
-        f"grammar's weight, to the power {calibration.power:g}, times the list's odds. “None of these” "
-        f"weighs {calibration.none_weight(evidence_of(readings)):.2g}. Confidence is the share of all weights; "
-        f"{ACCEPT} is needed.",
+        "A mark's weight is its probability in the lattices "
+        f"({len(sighting.lattices)} averaged) times the grammar's weight, to the power "
+        f"{calibration.power:g}, times the list's odds. “None of these” weighs "
+        f"{calibration.none_weight(evidence_of(readings)):.2g}. Confidence is a mark's share of "
+        f"all weights; {calibration.accept} is needed.",
     )
     ranked = sorted(readings, key=lambda reading: -confidences.get(reading.text, 0))[:MAX_READINGS]
     rows = (
         [
-            reading.spelling, reading.text, reading.shape.country or "", f"{reading.chance:.2g}", f"{reading.shape.weight:.2g}",
-            "no list" if fleet is None else f"{resolver.list_odds:.3g}" if reading.text in fleet else "not listed",
-            f"{confidences[reading.text]:.3f}" if reading.text in confidences else "ruled out", reading.shape.doubt or "",
+            reading.spelling,
+            reading.text,
+            reading.shape.country or "",
+            f"{reading.chance:.2g}",
+            f"{reading.shape.weight:.2g}",
+            f"{resolver.list_odds:.3g}" if reading.text in (fleet or ()) else "not listed",
+            f"{confidences[reading.text]:.3f}" if reading.text in confidences else "ruled out",
+            reading.shape.doubt or "",
         ]
         for reading in ranked
-    )  # fmt: skip
+    )
     yield table(
         ["spelling", "mark", "country", "lattice", "grammar", "list", "mark's confidence", "doubt"],
         rows,

@@ -52,7 +52,8 @@ def zoning(lattice: CutLattice, engine: ZoningEngine) -> Iterator[Html]:
     yield tag("h3", "Grids and distances")
     yield tag(
         "p",
-        f"Each cell's share of the ink, in percent. A distance is δ + α_H δ_H, with α_H = {metric.hole_weight:.3g}; δ_P is {metric.scale:.3g}.",
+        f"Each cell's share of the ink, in percent. A distance is δ + α_H δ_H, "
+        f"with α_H = {metric.hole_weight:.3g}; δ_P is {metric.scale:.3g}.",
     )
     shares = found.shares(metric.grid)
     distances = metric.distances(shares, found.holes, engine.patterns)
@@ -81,7 +82,7 @@ def zoning(lattice: CutLattice, engine: ZoningEngine) -> Iterator[Html]:
                     ]
                 )
             )
-        cells = shaded([(f"{share:.0f}", share / grid.max()) for share in row] for row in grid)
+        cells = shaded([(round(float(share)), share / grid.max()) for share in row] for row in grid)
         rows.append(
             [
                 image(ink.crop(found.boxes[index].tolist()), "the character", ZOOM),

@@ -30,6 +30,7 @@ class Calibration:
     power: float = 1.0
     none_odds: float = 1.0
     closed_odds: float = 300.0  # how much likelier a closed list of 200 makes each of its marks
+    accept: float = 0.9  # the confidence from which a mark is accepted
 
     @classmethod
     def of(cls, fields: Mapping[str, float]) -> "Calibration":

@@ -9,7 +9,7 @@ _START = "^"  # states are never empty, as an empty state is a dead end
 
 
 class ClosedList:
-    """A state is the letters and digits so far. The kind's grammar judges the rest of a spelling."""
+    """A state is the letters and digits so far. The kind's grammar judges the rest."""
 
     start = _START
 

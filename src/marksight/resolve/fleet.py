@@ -25,7 +25,7 @@ class Fleet:
     """Marks, and for those loaded from a table, its other columns."""
 
     def __init__(self, marks: Iterable[str] = ()) -> None:
-        # One string a row keeps half a million rows small. Its first field says which columns it has.
+        # One string a row keeps half a million rows small. Its first field names its header.
         self._rows = dict.fromkeys(filter(None, map(key, marks)), "")
         self._headers: dict[str, tuple[str, ...]] = {}
 
@@ -45,7 +45,8 @@ class Fleet:
         prefix, join, add = header + _SEPARATOR, _SEPARATOR.join, self._rows.setdefault
         for mark, values in rows:
             add(key(mark), prefix + join(values))
-        self._rows.pop("", None)
+        for no_mark in ("", "TOTAL"):
+            self._rows.pop(no_mark, None)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -69,5 +70,7 @@ class Fleet:
     def details(self, mark: str) -> dict[str, str]:
         """The mark's filled cells, by column name."""
         header, *values = self._rows.get(key(mark), "").split(_SEPARATOR)
-        cells = zip(self._headers.get(header, ()), map(str.strip, values), strict=False)
+        cells = zip(
+            self._headers.get(header, ()), (" ".join(v.split()) for v in values), strict=False
+        )
         return {name: value for name, value in cells if value}

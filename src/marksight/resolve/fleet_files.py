@@ -119,7 +119,8 @@ def _guessed_header(head: list[Row]) -> tuple[int, int, Row] | None:
     if len(counts) > 1 and counts[1][1] == counts[0][1] and (header or not _is_list(head[start:])):
         first, second = sorted(index + 1 for index, _ in counts)
         raise TableError(
-            f"columns {first} and {second} both hold registrations: head the right one 'registration'"
+            f"columns {first} and {second} both hold registrations: "
+            "head the right one 'registration'"
         )
     return start, column, header
 

@@ -13,10 +13,10 @@ from marksight.resolve.closed_list import ClosedList
 from marksight.resolve.fleet import Fleet, key
 from marksight.results import Alternative, Mark, Quad
 
-ACCEPT = 0.9  # the confidence from which a mark is accepted
-REPORT = 0.03  # and that below which it is not even reported as uncertain
+REPORT = 0.03  # the confidence below which a mark is not even reported as uncertain
 REPORT_CLOSED = 0.0001  # a closed list names its best match unless that is hopeless
 CLOSED_SIZE = 200  # marks; each of a longer closed list is less expected
+CLEAR = 0.7  # an unlisted mark this likely on its own keeps a closed list's match uncertain
 ODD_SPELLING = 0.01
 MIN_ALTERNATIVE = 0.001
 MAX_ALTERNATIVES = 4
@@ -26,6 +26,7 @@ UNGRAMMATICAL = 0.3  # the weight of readings outside the grammar: many are slip
 ALIKE = 0.6  # similarity from which an uncertain mark is taken for another's poorer copy
 
 UNCLEAR = "the reading is unclear"
+WORD = "it may be a word"
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,8 @@ class Resolver:
         usual = self.kind.written(key(spelling))
         if usual and (shape := self.kind.grammar.match(usual)):
             return shape._replace(weight=shape.weight * ODD_SPELLING, doubt=UNCLEAR)
-        return Shape(
-            (), form=spelling.replace(HIDDEN, ""), doubt=UNCLEAR if HIDDEN in spelling else None
-        )
+        doubt = UNCLEAR if HIDDEN in spelling else WORD if spelling.isalpha() else None
+        return Shape((), form=spelling.replace(HIDDEN, ""), doubt=doubt)
 
     def confidences(self, readings: Sequence[Reading]) -> dict[str, float]:
         """The probability of each mark that may be reported, likeliest first."""
@@ -110,7 +110,8 @@ class Resolver:
             return None
         text, confidence = ranked[0]
         shape = next(reading.shape for reading in readings if reading.text == text)
-        doubt = doubt or shape.doubt or (UNCLEAR if confidence < ACCEPT else None)
+        doubt = doubt or shape.doubt or self._overruled(text, readings)
+        doubt = doubt or (UNCLEAR if confidence < self.calibration.accept else None)
         rivals = ranked[1 : 1 + MAX_ALTERNATIVES]
         return Mark(
             text=text,
@@ -126,6 +127,12 @@ class Resolver:
             details=self.fleet.details(text) if self.fleet else {},
             doubt=doubt,
         )
+
+    def _overruled(self, text: str, readings: Sequence[Reading]) -> str | None:
+        """A closed list must name one of its own, but not against a clear reading of another."""
+        alone = self.calibration.probabilities(evidence_of(readings)) if self._closed else {}
+        rival = next((mark for mark, chance in alone.items() if chance > CLEAR), text)
+        return None if rival == text else f"it reads as {rival}, which is not listed"
 
 
 def distinct(marks: Iterable[Mark]) -> list[Mark]:

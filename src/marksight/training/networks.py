@@ -54,7 +54,7 @@ class Network(nn.Module):
         return torch.as_tensor(array, device=self.head.weight.device)
 
     def corner_loss(self, outputs: Tensor, batch: Batch) -> Tensor:
-        """The corners' error in text heights, for (n, cells, 9) outputs. Near corners count most."""
+        """The corners' error in text heights, for (n, cells, 9) outputs. Near ones count most."""
         heights = self.tensor(batch.heights)
         used = heights > 0
         unit = self.tensor(OFFSET_UNIT).float() / heights[used][:, None, None]

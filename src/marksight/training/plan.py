@@ -36,19 +36,20 @@ class Plan:
         return self.out / "marksight-checkpoints"
 
 
-def choose_examples(
-    labels: Path | None, kind: str, where: Sequence[str]
-) -> tuple[tuple[Example, ...], tuple[Example, ...]]:
-    """The pictures to fit, and those kept aside. No mark is in both."""
+def training_examples(labels: Path, kind: str, where: Sequence[str]) -> list[Example]:
+    """The usable rows. Those of a held-out split are left out, unless `where` names the split."""
     wanted = kind_named(kind)
-    if labels is None:
-        return (), ()
     examples = load_labels(labels, wanted, where)
     if not any(column_key(condition.partition("=")[0]) == "split" for condition in where):
         examples = [e for e in examples if e.cells.get("split", "").lower() not in HELD_OUT_SPLITS]
     examples = [example for example in examples if _usable(example, wanted.alphabet)]
     if not examples:
         raise TableError(f"{labels}: no row can be trained on")
+    return examples
+
+
+def set_aside(examples: Sequence[Example]) -> tuple[tuple[Example, ...], tuple[Example, ...]]:
+    """The pictures to fit, and those kept aside. No mark is in both."""
 
     def names(example: Example) -> tuple[str, ...]:
         return example.texts or (example.file.name,)

@@ -142,7 +142,7 @@ def _material(plan: Plan, boxes: Boxes) -> Material:
 
 
 def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) -> int:
-    """Train one network up to `share` of its time and export it. Returns the samples it has seen."""
+    """Train one network up to `share` of its time and export it. Returns its samples so far."""
     threads = max(plan.threads // 2, 1)
     workers = threads // 3 if pick_device().type == "cpu" else threads - 1
     torch.set_num_threads(threads - workers)

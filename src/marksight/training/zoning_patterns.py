@@ -1,46 +1,72 @@
 """Draw the patterns that ship with the zoning engine.
 
 python -m marksight.training.zoning_patterns
-"""
 
-from collections.abc import Iterator
+Many faces are drawn leaning, bent and blurred, as the cutter meets them. Each symbol's drawings
+are clustered, and a cluster's mean is a pattern. A shipped "face" holds one pattern of each symbol.
+"""
 
 import cv2
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
-from marksight.engines.zoning.features import CAP, PAD
-from marksight.engines.zoning.patterns import ATLAS, SYMBOLS, Face, save_faces
+from marksight import glyphs
+from marksight.engines.zoning.features import CAP, INK, PAD
+from marksight.engines.zoning.patterns import ATLAS, SYMBOLS, Face, Patterns, save_faces
+from marksight.pyramid import Pixels
 from marksight.training.synthesis import faces
 from marksight.training.synthesis.lettering import glyphs_for
+from marksight.tuning.tuner import DEFAULT_GRID
 
 PAPER_FACE = "Arimo", 2  # its bold weight, which has the outlines of Liberation Sans Bold
-FACES = 48
-BLURS = (0.0, 0.0, 0.9, 1.4)  # pixels; small marks reach the cutter blurred
+DRAWINGS = 1200
+PATTERNS = 63  # of each symbol
 GREYS = 17  # a step that leaves 16 levels, which pack well
+MARGIN = 6
 
 
-def drawn_faces() -> Iterator[Face]:
+def drawn_faces() -> list[Face]:
     typecase, rng = faces.Typecase(), np.random.default_rng(0)
     paper = [face for face in typecase.fonts if face.family == PAPER_FACE[0]][PAPER_FACE[1]]
-    yield {symbol: _resized(paper.glyphs[symbol], 0.0) for symbol in SYMBOLS}
-    for index in range(FACES - 1):
+    drawings = []
+    for _ in range(DRAWINGS):
         masks = glyphs_for(SYMBOLS, typecase.pick(SYMBOLS, rng), rng)
-        yield {
-            c: _resized(mask, BLURS[index % len(BLURS)])
-            for c, mask in zip(SYMBOLS, masks, strict=True)
-        }
+        drawings.append({c: _degraded(mask, rng) for c, mask in zip(SYMBOLS, masks, strict=True)})
+    shares = Patterns.of(drawings, DEFAULT_GRID).shares.reshape(DRAWINGS, len(SYMBOLS), -1)
+    means: list[dict[str, Pixels]] = [{} for _ in range(PATTERNS)]
+    for index, symbol in enumerate(SYMBOLS):
+        clusters = kmeans2(shares[:, index].astype(float), PATTERNS, minit="++", rng=rng)[1]
+        for cluster, face in enumerate(means):
+            face[symbol] = _mean([drawings[i][symbol] for i in np.flatnonzero(clusters == cluster)])
+    return [{symbol: _packed(_warped(paper.glyphs[symbol])) for symbol in SYMBOLS}, *means]
 
 
-def _resized(mask: np.ndarray, blur: float) -> np.ndarray:
-    scale = CAP / faces.CAP
-    matrix = np.array([[scale, 0, 2], [0, scale, PAD - 0.5 - (faces.PAD - 0.5) * scale]])
-    small = cv2.warpAffine(mask, matrix, (round(mask.shape[1] * scale) + 4, CAP + 2 * PAD)).astype(
-        np.float32
+def _warped(mask: Pixels, slant: float = 0.0, tilt: float = 0.0) -> np.ndarray:
+    """At the engine's size, from 0 to 1."""
+    linear = np.array([[1, slant], [tilt, 1]]) * CAP / faces.CAP
+    size = np.array([round(mask.shape[1] * CAP / faces.CAP) + 2 * MARGIN, CAP + 2 * PAD])
+    shift = (size - 1) / 2 - linear @ (np.array(mask.shape[::-1]) - 1) / 2
+    return cv2.warpAffine(mask, np.column_stack([linear, shift]), size.tolist()) / np.float32(255)
+
+
+def _degraded(mask: Pixels, rng: np.random.Generator) -> Pixels:
+    ink = _warped(mask, *rng.normal(0, (0.07, 0.05)))
+    ink = cv2.GaussianBlur(ink, (0, 0), 0.4 + min(rng.exponential(0.6), 1.8))
+    return _packed((ink / ink.max() - rng.uniform(0.1, 0.3)) / 0.6)
+
+
+def _mean(masks: list[Pixels]) -> Pixels:
+    inked = [np.flatnonzero(mask.max(axis=0) > 255 * INK) for mask in masks]
+    size = round(np.mean([x[-1] - x[0] + 1 for x in inked])), CAP + 2 * PAD
+    ink = np.mean(
+        [cv2.resize(m[:, x[0] : x[-1] + 1], size) for m, x in zip(masks, inked, strict=True)],
+        axis=0,
     )
-    if blur:
-        small = cv2.GaussianBlur(small, (0, 0), blur)
-    ink = ((small / small.max() - 0.25) / 0.5).clip(0, 1)
-    return ((255 * ink / GREYS).round() * GREYS).astype(np.uint8)
+    return _packed(ink / ink.max())
+
+
+def _packed(ink: np.ndarray) -> Pixels:
+    return glyphs.trim(((255 * ink.clip(0, 1) / GREYS).round() * GREYS).astype(np.uint8))
 
 
 if __name__ == "__main__":

@@ -23,9 +23,10 @@ class Settings:
 
 
 class EvolutionStrategy:
-    """Minimises: `ask` for offspring, then `tell` their fitness. Arrays are (runs, individuals, ...).
+    """Minimises: `ask` for offspring, then `tell` their fitness.
 
-    Each gene has its own step size. `repair` makes genes feasible; they start uniform in 0 to 1.
+    Arrays are (runs, individuals, ...). Each gene has its own step size.
+    `repair` makes genes feasible; they start uniform in 0 to 1.
     """
 
     def __init__(

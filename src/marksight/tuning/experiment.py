@@ -116,7 +116,7 @@ def gather_marks(examples: Sequence[Example] | None, seed: int, threads: int | N
         lines = specimens.synthetic(shipped_faces()[1:], SYNTHETIC_MARKS, seed)
         texts = [line.text for line in lines if line.text]
     else:
-        lines = specimens.photographed([e for e in examples if e.texts], threads, once=True)
+        lines = specimens.photographed([e for e in examples if e.texts], threads)
         texts = [text for example in examples for text in example.texts]
     segmented = [line for line in lines if line.text in texts and line.characters()]
     if not segmented:

@@ -73,7 +73,8 @@ def write(evolved: Sequence[Evolved], marks: Marks, folder: Path) -> str:
         _clusters([comma, plus], reference),
         f"## Figure 8 and table 4: identification, on {source}",
         "![Figure 8](figure-8.png)",
-        f"{len(marks.segmented)} of {marks.offered} marks segment; the closed list has {len(marks.closed_list)}. "
+        f"{len(marks.segmented)} of {marks.offered} marks segment; "
+        f"the closed list has {len(marks.closed_list)}. "
         "The paper: 115 of 115 segment, and all are identified.",
         _identification(results),
         _improvements(results),
@@ -98,10 +99,15 @@ def _convergence(evolved: Sequence[Evolved]) -> str:
         mean = history.mean(axis=0)
         rows.append([
             trial.name, f"{metric.scale:g}", len(history), f"{mean[0]:.3f}",
-            f"{mean[-1]:.4f} ± {history[:, -1].std():.4f}", 1 + np.argmax(mean <= mean[-1] + CONVERGED),
-            f"{trial.fitness_of(metric):.3f}", f"{metric.matrix.trace():.3f}", f"{metric.matrix[0, 0]:.4f}", f"{trial.seconds:.0f}",
+            f"{mean[-1]:.4f} ± {history[:, -1].std():.4f}",
+            1 + np.argmax(mean <= mean[-1] + CONVERGED),
+            f"{trial.fitness_of(metric):.3f}", f"{metric.matrix.trace():.3f}",
+            f"{metric.matrix[0, 0]:.4f}", f"{trial.seconds:.0f}",
         ])  # fmt: skip
-    header = f"optimiser,δ_P,runs,first,last,generations to within {CONVERGED},centroid's fitness,trace,first cell,seconds"
+    header = (
+        f"optimiser,δ_P,runs,first,last,generations to within {CONVERGED},"
+        "centroid's fitness,trace,first cell,seconds"
+    )
     return _table(header.split(","), rows)
 
 
@@ -139,7 +145,10 @@ def _clusters(evolved: Sequence[Evolved], reference: Metric) -> str:
                 verdict,
             ]
         )
-    header = "scheme,median distance from centroid,largest,reference's,silhouette of best split,one cluster"
+    header = (
+        "scheme,median distance from centroid,largest,the reference's,"
+        "silhouette of the best split,one cluster"
+    )
     return _table(header.split(","), rows)
 
 

@@ -10,7 +10,8 @@ from marksight.tuning.evolution import EvolutionStrategy, Floats, Settings
 from marksight.tuning.fitness import Fitness
 
 RUNS_AT_ONCE = 10  # their arrays still fit the processor's cache
-CMA_FIRST_STEP = 0.3
+# CMA-ES searches the genes' logarithms. With absolute values, its mean falls to the fold at zero.
+CMA_FIRST_STEP, CMA_RANGE = 1.0, 15.0
 
 Progress = Callable[[int], None]  # is told of each generation of so many runs
 
@@ -56,12 +57,12 @@ def evolve(
         optimiser, best, history = None, np.zeros(0, np.float32), [np.inf]
         for _ in range(settings.generations):
             if optimiser is None or optimiser.should_stop():  # restart, to spend the same budget
-                mean, own_seed = rng.random(fitness.genome.size), int(rng.integers(2**31))
+                mean, own_seed = -rng.random(fitness.genome.size), int(rng.integers(2**31))
                 optimiser = CMA(
                     mean, CMA_FIRST_STEP, seed=own_seed, population_size=settings.offspring
                 )
             asked = [optimiser.ask() for _ in range(settings.offspring)]
-            genes = np.abs(np.array(asked, np.float32))
+            genes = np.exp(np.clip(asked, -CMA_RANGE, CMA_RANGE), dtype=np.float32)
             values = fitness(genes)
             optimiser.tell(list(zip(asked, values.tolist(), strict=True)))
             if values.min() < history[-1]:

@@ -60,14 +60,8 @@ def labelled(specimens: Sequence[Specimen], grid: Grid) -> Labelled:
     return Labelled(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
-def photographed(
-    examples: Sequence[Example],
-    threads: int | None,
-    scales: Sequence[float] = (1.0,),
-    once: bool = False,
-) -> list[Specimen]:
-    """Every line that the locator finds in the photos, at each of `scales`. With `once`, a mark
-    that is painted twice gives only its clearer line."""
+def photographed(examples: Sequence[Example], threads: int | None) -> list[Specimen]:
+    """Every line that the locator finds in the photos; of a mark painted twice, the clearer."""
     finder = MarkFinder(Model.load(SHIPPED / "aircraft"))
 
     def lines(example: Example) -> list[Specimen]:
@@ -76,12 +70,11 @@ def photographed(
         except PictureError as error:
             log.warning("%s is left out: %s", example.file, error)
             return []
-        found: list[Specimen] = []
-        for scale in scales:
-            picture = Pyramid(pictures.scaled(grey, scale))
-            for text, box in finder.lines(picture, sorted(example.present)):
-                if not (once and any(text == earlier.text for earlier in found)):
-                    found.append(Specimen(straighten(picture, box), text, example.present))
+        picture, seen, found = Pyramid(grey), set(), []
+        for text, box in finder.lines(picture, sorted(example.present)):
+            if not text or text not in seen:
+                seen.add(text)
+                found.append(Specimen(straighten(picture, box), text, example.present))
         return found
 
     return [line for found in ordered_map(lines, examples, threads) for line in found]

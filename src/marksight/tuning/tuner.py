@@ -14,16 +14,16 @@ from marksight.kinds.aircraft import aircraft
 from marksight.resolve.calibration import Calibration, Evidence
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.resolver import CLOSED_SIZE, Resolver, evidence_of
-from marksight.training.calibrating import SCALES
-from marksight.training.plan import choose_examples
+from marksight.training.plan import training_examples
 from marksight.tuning import specimens
 from marksight.tuning.fitness import CharacterFitness, Fitness, IdealFitness
 from marksight.tuning.specimens import Specimen
 
 DEFAULT_GRID = (9, 5)  # with M's diagonal alone, 46 parameters as in the paper
 SYNTHETIC_MARKS = 250
-ENOUGH_CHARACTERS = 600  # real ones; with fewer, synthetic ones are added
+ENOUGH_MARKS, ENOUGH_CHARACTERS = 100, 600  # real ones; with fewer, synthetic ones are added
 MAX_CHARACTERS = 3000
+ACCEPT = 0.8  # keeps wrong marks under 2% of the training photos
 UNLISTED = 0.1  # the share of aircraft that even a closed list is taken to lack
 CLOSED_ODDS = np.geomspace(1, 1e7, 43).round(1).tolist()
 
@@ -37,11 +37,10 @@ def ideal_fitness(grid: Grid, face: Face | None = None, scale: float = PAPER_SCA
 
 @dataclass(frozen=True)
 class Tuner:
-    """`fitted` and `aside` are real specimens; synthetic ones stand in where they are too few."""
+    """Synthetic lines stand in where the `real` ones are too few."""
 
     own_faces: Sequence[Face] = ()
-    fitted: Sequence[Specimen] = ()
-    aside: Sequence[Specimen] = ()
+    real: Sequence[Specimen] = ()
     seed: int = 0
 
     @classmethod
@@ -53,16 +52,11 @@ class Tuner:
         seed: int,
         threads: int | None,
     ) -> "Tuner":
-        fitted, aside = choose_examples(labels, "aircraft", where)
-        return cls(
-            own_faces,
-            specimens.photographed(fitted, threads),
-            specimens.photographed(aside, threads, SCALES),
-            seed,
-        )
+        examples = training_examples(labels, "aircraft", where)
+        return cls(own_faces, specimens.photographed(examples, threads), seed)
 
     def character_fitness(self, grid: Grid) -> Fitness:
-        shipped, lines = shipped_faces(), list(self.fitted)
+        shipped, lines = shipped_faces(), list(self.real)
         if len(specimens.labelled(lines, grid).classes) < ENOUGH_CHARACTERS:
             lines += self._synthetic(0)
             if not self.own_faces:  # a character must not meet its own face among the patterns
@@ -76,8 +70,11 @@ class Tuner:
         )
 
     def calibrated(self, metric: Metric) -> Metric:
-        lines = self.aside or self._synthetic(1)
-        characters = specimens.labelled([*self.fitted, *lines], metric.grid)
+        """Calibrated on the lines it was fitted to: 46 parameters cannot memorise them, and a
+        fifth kept aside is too few to calibrate on."""
+        enough = sum(bool(line.text) for line in self.real) >= ENOUGH_MARKS
+        lines = [*self.real, *(() if enough else self._synthetic(1))]
+        characters = specimens.labelled(lines, metric.grid)
         patterns = ZoningEngine(metric, self.own_faces).patterns
         nearest = metric.distances(characters.shares, characters.holes, patterns).min(axis=1)
         metric = replace(
@@ -88,13 +85,11 @@ class Tuner:
         read = [
             ([lattice], line.present) for line in lines if (lattice := engine.lattice(line.strip))
         ]
-        calibration = Calibration().fitted(
+        calibration = Calibration(accept=ACCEPT).fitted(
             [(evidence_of(resolver.readings(looks)), p) for looks, p in read]
         )
 
-        marks = dict.fromkeys(
-            text for line in (*lines, *self.fitted) for text in sorted(line.present)
-        )
+        marks = dict.fromkeys(text for line in lines for text in sorted(line.present))
         fleet = Fleet(list(marks)[:CLOSED_SIZE])
         closed = Resolver(aircraft(), calibration, fleet, closed=True)
         cases = [

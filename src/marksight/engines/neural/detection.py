@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural import geometry
@@ -16,11 +15,14 @@ from marksight.quads import Points
 
 FIRST_SWEEP_PIXELS = 2_600_000  # larger levels wait for a later sweep
 MIN_LEVEL_SIDE = 12  # pixels
-TILE = (2048, 768)  # pixels (x, y) given to the network at once, which bounds its memory
+TILE = (1536, 768)  # pixels (x, y) given to the network at once, which bounds its memory
 TILE_MARGIN = (128, 40)  # what the network needs to see round a cell; multiples of CELL
-MIN_LOGIT = -2.2  # of a cell that may vote: a score of 0.1
-SURE_SCORE = 0.5  # boxes this good are read however many there are, up to MAX_BOXES
-MAX_DOUBTFUL_BOXES = 8
+TRIM_PIXELS = 100_000  # from larger levels, empty sky and ground are trimmed
+TRIM_MARGIN = 32  # pixels kept round what is not empty
+EMPTY_STEP = 6  # grey levels between neighbours, at a quarter of the size, that sky stays under
+MIN_LOGIT = -1.2  # of a cell that may vote: a score of 0.23
+SURE_SCORE = 0.7  # boxes this good are read however many there are, up to MAX_BOXES
+MAX_DOUBTFUL_BOXES = 5
 MAX_BOXES = 100  # in one sweep
 MAX_CELLS = 2000  # in one level
 
@@ -34,15 +36,13 @@ class Detector:
         levels = [n for n in range(16) if min(width, height) >> n >= MIN_LEVEL_SIDE]
         fine = [n for n in levels if width * height >> 2 * n > FIRST_SWEEP_PIXELS]
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            found = [
-                (score, quad * 2**n)
-                for n in sweep
-                for score, quad in self._detect(picture.level(n))
-            ]
-            yield _best(found)
+            yield _best([found for n in sweep for found in self._detect(picture, n)])
 
-    def _detect(self, level: Image.Image) -> Iterator[tuple[float, Points]]:
-        votes, centres = (np.concatenate(part) for part in zip(*self._cells(level), strict=True))
+    def _detect(self, picture: Pyramid, level: int) -> Iterator[tuple[float, Points]]:
+        cells = list(self._cells(picture, level))
+        if not cells:
+            return
+        votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
         order = np.argsort(-votes[:, 0])[:MAX_CELLS]
         votes, centres = votes[order], centres[order]
         scores = geometry.sigmoid(votes[:, 0])
@@ -59,30 +59,47 @@ class Detector:
             )
             free &= ~agreeing
             quad = geometry.vote(corners[agreeing], centres[agreeing], scores[agreeing])
-            if quads.is_legible(quad):
-                yield float(scores[leader]), quad
+            if quads.is_legible(quad * 2**level):
+                yield float(scores[leader]), quad * 2**level
 
-    def _cells(self, level: Image.Image) -> Iterator[tuple[NDArray[Any], Points]]:
+    def _cells(self, picture: Pyramid, level: int) -> Iterator[tuple[NDArray[Any], Points]]:
         """The votes and centres of the cells that see text, tile by tile."""
-        for (left, x0, x1, right), (top, y0, y1, bottom) in product(
-            *map(_spans, level.size, TILE, TILE_MARGIN)
-        ):
-            whole = (right - left, bottom - top) == level.size
-            pixels = np.asarray(level if whole else level.crop((left, top, right, bottom)))
-            votes = self._network(pixels[None, None])[0]
+        image = picture.level(level)
+        across, down = map(_spans, _busy_ranges(picture, level), TILE, TILE_MARGIN)
+        for (left, x0, x1, right), (top, y0, y1, bottom) in product(across, down):
+            votes = self._network(np.asarray(image.crop((left, top, right, bottom)))[None, None])[0]
             rows, columns = np.nonzero(votes[0] > MIN_LOGIT)
-            centres = geometry.cell_centres(rows, columns) + (left, top)
-            own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
-            yield votes[:, rows[own], columns[own]].T, centres[own]
+            if len(rows):
+                centres = geometry.cell_centres(rows, columns) + np.array([left, top])
+                own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
+                yield votes[:, rows[own], columns[own]].T, centres[own]
 
 
-def _spans(size: int, tile: int, margin: int) -> list[tuple[int, int, int, int]]:
+def _busy_ranges(picture: Pyramid, level: int) -> list[range]:
+    """The columns and the rows outside which a level is smooth."""
+    size = picture.level(level).size
+    if size[0] * size[1] < TRIM_PIXELS:
+        return [range(side) for side in size]
+    small = np.asarray(picture.level(level + 2)).astype(np.int16)
+    busy = (
+        np.maximum(abs(small[1:, 1:] - small[1:, :-1]), abs(small[1:, 1:] - small[:-1, 1:]))
+        > EMPTY_STEP
+    )
+    ranges = []
+    for axis, side in enumerate(size):
+        lines = (4 * np.flatnonzero(busy.any(axis=axis)) + 4).tolist()
+        start = max(lines[0] - TRIM_MARGIN, 0) // CELL[axis] * CELL[axis] if lines else 0
+        ranges.append(range(start, min(lines[-1] + TRIM_MARGIN, side) if lines else 0))
+    return ranges
+
+
+def _spans(pixels: range, tile: int, margin: int) -> list[tuple[int, int, int, int]]:
     """Tiles along one axis: where each starts, where its own part starts and ends, and its end."""
-    count = max(round(size / tile), 1)
-    step = -(-size // (count * max(CELL))) * max(CELL)
+    count = max(round(len(pixels) / tile), 1)
+    step = max(-(-len(pixels) // (count * max(CELL))), 1) * max(CELL)
     return [
-        (max(a - margin, 0), a, a + step, min(a + step + margin, size))
-        for a in range(0, size, step)
+        (max(a - margin, pixels.start), a, a + step, min(a + step + margin, pixels.stop))
+        for a in pixels[::step]
     ]
 
 

@@ -1,5 +1,7 @@
 """The reader's CTC output as a lattice."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,11 @@ class CtcLattice(Lattice):
     def __init__(self, steps: NDArray[np.floating], alphabet: str) -> None:
         super().__init__()
         self.steps, self.alphabet = steps, alphabet
+
+    @cached_property
+    def surprise(self) -> float:
+        """Minus the log probability of the likeliest path."""
+        return float(-np.log(self.steps.max(axis=1)).sum())
 
     def likeliest_path(self) -> str:
         """What the steps spell with no grammar."""

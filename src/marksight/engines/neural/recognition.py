@@ -17,6 +17,10 @@ from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
 MIN_TEXT_STEPS = 3.0  # a look that finds less text than this has found none
+# The likeliest path through clutter is itself unlikely. Its surprise, in nats, must stay under
+# the first for a box to be corrected, and under the second for it to be searched.
+MAX_SURPRISE = (9.0, 6.5)
+MIN_SYMBOLS = 2
 MAX_CORRECTIONS = 3
 SETTLED = 0.25  # text heights; a box whose corners move less is right
 BATCH = 16  # strips given to the network at once
@@ -37,6 +41,13 @@ class Look:
     line: Points | None
 
     @property
+    def has_capitals(self) -> bool:
+        """Whether the box shows enough capitals or digits, and no lower case among them."""
+        path = self.lattice.likeliest_path()
+        clear = self.lattice.surprise < MAX_SURPRISE[0]
+        return clear and OTHER not in path[1:-1] and sum(map(str.isalnum, path)) >= MIN_SYMBOLS
+
+    @property
     def settled(self) -> bool:
         return (
             self.line is not None
@@ -55,7 +66,11 @@ class NeuralEngine:
     ) -> list[Sighting]:
         sightings = []
         for look in self.settle(picture, boxes):
-            if look.line is not None and promising(look.lattice):
+            if (
+                look.line is not None
+                and look.lattice.surprise < MAX_SURPRISE[1]
+                and promising(look.lattice)
+            ):
                 views = self.look(picture, [quads.place(look.line, view) for view in VIEWS])
                 sightings.append(
                     Sighting(look.line, (look.lattice, *(view.lattice for view in views)))
@@ -69,7 +84,7 @@ class NeuralEngine:
         for remaining in reversed(range(MAX_CORRECTIONS + 1)):
             moving: list[Points] = []
             for look in looks:
-                if look.line is None or OTHER in look.lattice.likeliest_path()[1:-1]:
+                if look.line is None or not look.has_capitals:
                     continue
                 if any(
                     quads.same_line(look.line, box) for box in (*moving, *(d.box for d in done))

@@ -14,9 +14,9 @@ MAX_CUT_INK = 0.6 * CAP  # pixels; no cut goes through more
 MIN_PIECE = 3  # pixels between two cuts
 SPECK = 10  # pixels of ink; less is no character
 # Costs, in nats.
-CUT_COST = 0.6  # for each pixel of ink that a cut goes through: touching characters
-JOIN_COST = 1.5  # for each blank column inside a character: broken ones
-SKIP_COST = 0.04  # for each pixel of ink inside the box that is no part of any character
+CUT_COST = 0.35  # for each pixel of ink that a cut goes through: touching characters
+JOIN_COST = 0.8  # for each blank column inside a character: broken ones
+SKIP_COST = 0.03  # for each pixel of ink inside the box that is no part of any character
 
 
 @dataclass(frozen=True)

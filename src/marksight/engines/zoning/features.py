@@ -11,6 +11,7 @@ Grid = tuple[int, int]  # rows, columns
 
 CAP = 24  # height of a capital in strips and patterns, pixels
 PAD = 3  # rows above and below it
+RIM = PAD + 2
 INK = 0.5  # a pixel with more ink than this is black
 MIN_HOLE = 4  # pixels; smaller ones are noise
 FLAT = 0.5  # of CAP; ink less tall, as a hyphen's is, is measured against the whole line
@@ -33,6 +34,9 @@ class Characters:
         counts = np.zeros((ink.shape[1] + 1, len(ink)), np.int32)
         np.cumsum(black.T, axis=0, out=counts[1:])
         rows = counts[rights] > counts[lefts]
+        # Ink beyond an empty row near the strip's edge is a stripe's, not the character's.
+        rows[:, RIM::-1] = np.logical_and.accumulate(rows[:, RIM::-1], axis=1)
+        rows[:, -1 - RIM :] = np.logical_and.accumulate(rows[:, -1 - RIM :], axis=1)
         tops, bottoms = rows.argmax(axis=1), len(ink) - rows[:, ::-1].argmax(axis=1)
         flat = bottoms - tops < FLAT * CAP
         tops[flat], bottoms[flat] = PAD, PAD + CAP

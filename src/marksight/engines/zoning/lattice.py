@@ -23,9 +23,12 @@ class CutLattice(Lattice):
 
     @cached_property
     def _onward(self) -> list[float]:
-        """The summed odds of all paths from each node to the end."""
+        return self._path_sums(1 + self.odds.sum(axis=1))
+
+    def _path_sums(self, odds: NDArray[np.floating] | float) -> list[float]:
+        """The summed odds of all paths from each node to the end, given each character's."""
         cuts = self.cuts
-        totals = (np.exp(-cuts.costs) * (1 + self.odds.sum(axis=1))).tolist()
+        totals = (np.exp(-cuts.costs) * odds).tolist()
         onward = [0.0] * len(cuts.skip_costs) + [1.0]
         edges = list(zip(cuts.first.tolist(), cuts.last.tolist(), totals, strict=True))
         for node, skip in reversed(list(enumerate(np.exp(-cuts.skip_costs).tolist()))):
@@ -35,13 +38,13 @@ class CutLattice(Lattice):
                 onward[node] += total * onward[last + 1]
         return onward
 
-    @property
+    @cached_property
     def log_odds(self) -> float:
-        """How well the line is explained as characters, however it is cut."""
-        return math.log(self._onward[0])
+        """How much better characters explain the line than clutter does, however it is cut."""
+        return math.log(self._onward[0] / self._path_sums(1.0)[0])
 
     def _chances(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The chance of each (character, class), and of each skip, once its first node is reached."""
+        """The chance of each (character, class), and of each skip, from its first node."""
         cuts, onward = self.cuts, np.array(self._onward)
         reach = np.exp(-cuts.costs) * onward[cuts.last + 1] / onward[cuts.first]
         return self.odds * reach[:, None], np.exp(-cuts.skip_costs) * onward[1:] / onward[:-1]

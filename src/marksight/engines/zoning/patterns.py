@@ -45,7 +45,7 @@ class Patterns:
             starts = np.cumsum([0] + [mask.shape[1] for mask in masks[:-1]])
             inked = [np.flatnonzero(mask.max(axis=0) > 255 * INK) for mask in masks]
             lefts, rights = starts + np.array([(x[0], x[-1] + 1) for x in inked]).T
-            found = Characters.between(np.hstack(masks) / np.float32(255), lefts, rights)
+            found = Characters.between(np.hstack(masks, dtype=np.float32) / 255, lefts, rights)
             widths = ((rights - lefts) / np.median(rights - lefts)).astype(np.float32)
             parts.append((list(map(class_of, symbols)), found.shares(grid), found.holes, widths))
         return cls(*map(np.concatenate, zip(*parts, strict=True)))

@@ -17,12 +17,13 @@ from marksight.quads import Points
 CHARACTER_ODDS = 2.0  # nats by which a typical character is likelier to be one than clutter
 MISFIT_POWER = 2.0  # the odds fall with this power of the distance from the nearest pattern
 MISFIT_SLACK = 1.0  # in typical distances; nearer than this is no better
-GOOD_LINE = 6.0  # nats of odds against clutter; a poorer line is tried in the other polarity too
+GOOD_LINE = 4.0  # nats of odds against clutter; a poorer line is tried in the other polarity too
+POLARITY_ODDS = 3.0  # nats by which that must then be better
 WIDTH_SPREAD = 0.28  # of the log of a character's width against its pattern's
 WIDTH_SLACK = 5.0  # pixels added to both, as blur widens thin characters most
 OWN_FACE_WEIGHT = 5.0  # a user's own face counts as this many shipped ones
 MAX_SURPRISE = 50.0  # nats; keeps float32 away from slow, tiny numbers
-SOFTEN = 0.8  # badly cut characters mislead equation 5, so its exponents are scaled down
+SOFTEN = 0.6  # badly cut characters mislead equation 5, so its exponents are scaled down
 
 
 class ZoningEngine:
@@ -54,7 +55,7 @@ class ZoningEngine:
         if first is None or first.log_odds > GOOD_LINE:
             return first
         second = self._cut_and_classify(binarise(strip, other_polarity=True))
-        return second if second and second.log_odds > first.log_odds else first
+        return second if second and second.log_odds > first.log_odds + POLARITY_ODDS else first
 
     def _cut_and_classify(self, ink: Floats | None) -> CutLattice | None:
         cuts = None if ink is None else cut(ink)

@@ -1,4 +1,4 @@
-"""Block capitals with cut or rounded corners, as sign writers paint them and few fonts draw them."""
+"""Block capitals with cut or rounded corners, which sign writers paint and few fonts draw."""
 
 from itertools import pairwise
 

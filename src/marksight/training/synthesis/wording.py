@@ -21,6 +21,7 @@ WORDS = """
 TYPES = """
     A3#0 A3#0-#00 7#7 7#7-#00 B7#7 7#7-# E1#0 ATR#2 CRJ#00 MD-## DC-# PA-## SR2# 1#2 20## ###
 """.split()
+DOUBLED = 0.06  # how often a symbol repeats; readers merge doubles, most of all narrow ones
 CONFUSABLE = frozenset("ODQ0B8MWHG")  # drawn twice as often, as they take longest to learn
 SYLLABLES = "BCDFGHJKLMNNPRSSTTVWXYZ", "AAEEIIOOU", ["", "", "", "N", "R", "S", "L", "T"]
 REGISTER_FLATTENING = 0.75  # a power on registers' shares, so that small ones are learnt too
@@ -45,7 +46,13 @@ class Wording:
 
     def mark(self, rng: np.random.Generator) -> str:
         series = self._series[int(self._cumulative[:-1].searchsorted(rng.random()))]
-        return "".join(choose(_stressed(slot), rng) for slot in series.slots)
+        text = ""
+        for slot in series.slots:
+            repeat = (
+                text and text[-1] in slot and rng.random() < DOUBLED * (1 + 2 * (text[-1] in "1I"))
+            )
+            text += text[-1] if repeat else choose(_stressed(slot), rng)
+        return text
 
     def code(self, rng: np.random.Generator) -> str:
         """Any symbols, so that the reader reads what is there and does not guess a mark."""
