@@ -2,7 +2,7 @@ from marksight.folders import expand
 
 
 def test_folders_give_their_pictures_in_order_without_hidden_ones(tmp_path):
-    names = "b.JPG a/z.heic ._b.JPG .thumbs/c.jpg @eaDir/d.jpg notes.txt c.png"
+    names = "b.JPG a/z.heic ._b.JPG .thumbs/c.jpg @eaDir/d.jpg notes.txt c.png c.marks.jpg"
     for name in names.split():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()

@@ -16,6 +16,7 @@ def labels(tmp_path, text, *where):
     [
         "file,text\nx/a.jpg,G-ABCD N123AB\nb.jpg,\n",
         "\ufeffMy photos\n\nText;File\n\ng-abcd, n123ab;x\\a.jpg\n;;\n;b.jpg\n",
+        "file,text\nx/a.jpg,G-ABCD (fin)/N123AB\nb.jpg,N/A\n",
         "Filename\tRegistration\nx/a.jpg\tG ABCD\nx/a.jpg\tN-123AB\nb.jpg\n",
     ],
 )
@@ -41,3 +42,8 @@ def test_rows_are_chosen_by_any_column(tmp_path):
 def test_unusable_labels_name_the_cause(tmp_path, text, cause):
     with pytest.raises(TableError, match=cause):
         labels(tmp_path, text)
+
+
+def test_a_second_row_for_a_picture_does_not_take_it_out_of_its_split(tmp_path):
+    text = "file,text,split\na.jpg,N1,test\na.jpg,N2,\n"
+    assert labels(tmp_path, text, "split=test") == [("a.jpg", ("N1", "N2"))]

@@ -114,3 +114,7 @@ def test_damage_gives_a_picture_or_a_picture_error(form, position, junk):
         assert load(data[:position] + junk + data[position + 2 :]).mode == "L"
     except PictureError as error:
         assert "\n" not in str(error)
+
+
+def test_damaged_exif_does_not_cost_the_picture():
+    assert np.array_equal(load(saved(Image.fromarray(GREY), "PNG", exif=b"junk" * 5)), GREY)

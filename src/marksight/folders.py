@@ -11,6 +11,7 @@ SUFFIXES = (
 )  # fmt: skip
 # Thumbnails and deleted files that Windows and network drives keep among the photos.
 SYSTEM_FOLDERS = ("$RECYCLE.BIN", "System Volume Information", "@eaDir", "__MACOSX")
+DRAWING = ".marks.jpg"  # how the copies that --draw saves end
 WINDOWS_HIDDEN = 0x2
 
 
@@ -47,7 +48,7 @@ def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, str | PictureEr
 
 
 def _hidden(entry: os.DirEntry[str]) -> bool:
-    if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+    if entry.name.startswith(".") or entry.name.endswith(DRAWING) or entry.name in SYSTEM_FOLDERS:
         return True
     return os.name == "nt" and bool(
         getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0) & WINDOWS_HIDDEN

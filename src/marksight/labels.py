@@ -1,7 +1,7 @@
 """Read a `labels.csv`: which marks each picture shows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from marksight.kinds.kind import Kind
 from marksight.tables import column_key
 
 FILE_HEADINGS = ("file", "filename", "path", "image", "photo", "picture")
+NO_MARK = ("", "none", "na", "nan", "null", "nomark")  # as `column_key` gives them
 TEXT_HEADINGS = ("text", "registration", "reg", "mark", "marks")
 
 
@@ -22,7 +23,7 @@ class Example:
     file: Path
     texts: tuple[str, ...]
     others: tuple[str, ...]
-    cells: Mapping[str, str]  # the whole row, by `column_key`
+    cells: dict[str, str]  # the whole row, by `column_key`
 
     @property
     def present(self) -> frozenset[str]:
@@ -60,8 +61,14 @@ def load_labels(path: Path, kind: Kind, where: Sequence[str] = ()) -> list[Examp
                 continue
             picture = path.parent / cells[file].replace("\\", "/")
             texts, others = _marks(cells[text], kind), _marks(cells.get("others", ""), kind)
+            if any(map(kind.written, row[len(keys) :])):
+                raise TableError(
+                    f"the row for {cells[file]!r} has more cells than the header: "
+                    "separate its marks by spaces"
+                )
             if earlier := examples.get(picture):  # one row for each mark of a picture
                 texts, others = tuple(dict.fromkeys(earlier.texts + texts)), earlier.others + others
+                cells = earlier.cells | {key: cell for key, cell in cells.items() if cell}
             examples[picture] = Example(picture, texts, others, cells)
         chosen = [
             example for example in examples.values() if all(_meets(example, c) for c in where)
@@ -79,7 +86,10 @@ def _meets(example: Example, condition: str) -> bool:
 
 
 def _marks(cell: str, kind: Kind) -> tuple[str, ...]:
-    words = re.findall(r"[^\s,;]+", cell)
+    cell = re.sub(r"\(.*?\)", " ", cell)  # a remark
+    if column_key(cell) in NO_MARK:
+        return ()
+    words = re.findall(r"[^\s,;/]+", cell)
     if len(words) > 1 and not all(map(kind.written, words)) and kind.written(cell):
         words = [cell]  # one mark, typed with a space in it
     return tuple(dict.fromkeys(kind.written(word) or word.upper() for word in words))

@@ -2,8 +2,9 @@
 
 import io
 import os
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from marksight.errors import PictureError, describe
+from marksight.streams import read_limited
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | NDArray[Any]
 
@@ -19,6 +21,7 @@ MAX_BYTES = 2_000_000_000  # of a picture on a pipe; 250 megapixels of 16-bit co
 # Pillow knows more, some of which it hands to outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000")
 HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
+MORE_PAGES = "more pages"  # in a loaded picture's `info`: whether its file has pages after it
 TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow's own limit, which only this global sets, would warn of a 100-megapixel camera's photos.
@@ -32,13 +35,22 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L") -> Image.Image:
         return _flatten(_checked(_from_array(source)), mode)
     if isinstance(source, Image.Image):
         with _decoding():
-            return _flatten(ImageOps.exif_transpose(_checked(source)), mode)
+            return _flatten(_upright(_checked(source).copy()), mode)
     with _stream(source) as stream, _decoding():
         image = _checked(_open(stream))
         image.draft(mode, None)  # a JPEG then skips its colour planes
-        image.load()
+        more_pages = image.format == "TIFF" and getattr(image, "is_animated", False)
+        flat = _flatten(_upright(image), mode)
+        flat.info[MORE_PAGES] = more_pages
+        return flat
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Turned in place as its EXIF says. Damaged EXIF is no reason to refuse good pixels."""
+    image.load()
+    with suppress(SyntaxError, ValueError, TypeError, struct.error):
         ImageOps.exif_transpose(image, in_place=True)
-        return _flatten(image, mode)
+    return image
 
 
 def scaled(image: Image.Image, scale: float) -> Image.Image:
@@ -65,11 +77,7 @@ def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> 
 
 def drain(pipe: IO[bytes]) -> bytes:
     """All of a pipe's bytes, up to the limit."""
-    data = io.BytesIO()
-    while chunk := pipe.read(1 << 20):
-        if data.write(chunk) and data.tell() > MAX_BYTES:
-            raise PictureError(f"too large: the limit is {MAX_BYTES // 10**9} GB")
-    return data.getvalue()
+    return read_limited(pipe, MAX_BYTES, PictureError)
 
 
 @contextmanager

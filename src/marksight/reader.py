@@ -10,9 +10,7 @@ from PIL import Image
 
 from marksight import folders, pictures
 from marksight.engines.engine import Engine, Sighting
-from marksight.engines.neural.detection import Detector
-from marksight.engines.neural.model import SHIPPED, Model, Network
-from marksight.engines.neural.recognition import NeuralEngine
+from marksight.engines.neural.model import SHIPPED, Model
 from marksight.errors import MarksightError, ModelError, PictureError
 from marksight.kinds import kind_named
 from marksight.locating import Locator, Scene
@@ -73,14 +71,11 @@ class Reader:
         trained = Model.load(SHIPPED / kind if model is None else Path(model))
         if trained.kind != kind:
             raise ModelError(f"{trained.folder}: the model reads {trained.kind}, not {kind}")
-        neural = NeuralEngine(
-            Network(trained.folder / "reader.onnx"), trained.alphabet, trained.strip
-        )
+        neural = trained.engine()
         self.engine, calibration = (
             _zoning(metric, paper, fonts) if engine == "zoning" else (neural, trained.calibration)
         )
-        detector = Detector(Network(trained.folder / "detector.onnx"))
-        self.locator = Locator(detector, None if self.engine is neural else neural)
+        self.locator = Locator(trained.detector(), None if self.engine is neural else neural)
         self.fleet = _fleet(fleet)
         self.resolver = Resolver(self.kind, calibration, self.fleet, fleet_only)
 
@@ -108,7 +103,8 @@ class Reader:
             return Result(name, error=str(error))
         if self.crop and _is_blank(grey):
             return Result(name, note="the crop is blank: there is nothing to read")
-        return Result(name, tuple(self.trace(grey).marks))
+        note = "only the first page was read" if grey.info.get(pictures.MORE_PAGES) else None
+        return Result(name, tuple(self.trace(grey).marks), note=note)
 
     def trace(self, grey: Image.Image) -> Trace:
         """Read a loaded picture. Finer sweeps are made only until a mark is accepted."""

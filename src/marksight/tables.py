@@ -14,12 +14,14 @@ from pathlib import Path
 from typing import IO
 
 from marksight.errors import TableError, describe
+from marksight.streams import read_limited
 
 Row = list[str]
 
 MAX_BYTES = 1_000_000_000  # unpacked; the FAA's whole register is a fifth of this
 HEAD_ROWS = 100  # how far down the header is looked for
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;,|"  # of equally regular ones, the first is the least likely inside a cell
+END = "\x03"  # a last line, which only an open quote can swallow
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1256".split()
 ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
@@ -75,11 +77,7 @@ def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
 
 
 def _limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:
-    data = io.BytesIO()
-    while chunk := stream.read(1 << 20):
-        if data.write(chunk) and data.tell() > MAX_BYTES:
-            raise TableError(f"too large: the limit is {MAX_BYTES // 10**9} GB unpacked")
-    return data.getvalue()
+    return read_limited(stream, MAX_BYTES, TableError)
 
 
 def _workbook(data: bytes) -> list[Iterator[Row]]:
@@ -116,19 +114,28 @@ def _delimited(data: bytes) -> Iterator[Row]:
         head.remove(filled.pop(0))
     quote = "'" if filled and re.match(r"'[^']*'[,;]", filled[0]) else '"'
 
-    def regularity(separator: str) -> tuple[int, int]:
-        widths = Counter(
-            len(row) for row in csv.reader(filled, delimiter=separator, quotechar=quote)
-        )
-        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+    def regularity(separator: str) -> int:
+        rows = csv.reader(filled, delimiter=separator, quotechar=quote)
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
     separator = max(SEPARATORS, key=regularity)
     # tar1090's file has no header and no quoting, so a quote in it is just a character.
     bare = bool(filled) and re.match(r"[0-9A-Fa-f]{6};", filled[0]) is not None
-    return csv.reader(
-        chain(head, lines),
+    rows = csv.reader(
+        chain(head, lines, [END]),
         delimiter=";" if bare else separator,
         quotechar=quote,
         quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
     )
+    return _closed(rows)
+
+
+def _closed(rows: Iterator[Row]) -> Iterator[Row]:
+    previous = next(rows)
+    for row in rows:
+        yield previous
+        previous = row
+    if previous != [END]:
+        start = ",".join(previous).splitlines()[0]
+        raise TableError(f"a quote is never closed, in the row that begins {start[:40]!r}")

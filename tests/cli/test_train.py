@@ -29,3 +29,10 @@ def test_fine_tuning_on_labels_without_boxes_gives_a_model_that_reads(tmp_path):
 
     again = marksight(*command, cwd=tmp_path)
     assert (again.returncode, "finished model" in again.stderr) == (2, True)
+
+
+def test_another_runs_checkpoints_are_not_resumed(tmp_path):
+    (tmp_path / "marksight-checkpoints").mkdir()
+    (tmp_path / "marksight-checkpoints" / "reader.pt").touch()
+    done = marksight("train", "--out", tmp_path)
+    assert (done.returncode, "unfinished run" in done.stderr) == (2, True)

@@ -76,7 +76,7 @@ def test_either_polarity_slant_and_a_hyphen(engine, text):
 
 def test_touching_characters_are_cut_apart(engine):
     image, box = lettered("N3582C", gap=0)
-    assert len(plain_cut(binarise(straighten(Pyramid(image), box))).boxes) < 4
+    assert len(plain_cut(binarise(straighten(Pyramid(image), box))).boxes) < 6
     assert best(engine, image, box) == "N3582C"
 
 

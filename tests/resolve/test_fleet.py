@@ -31,6 +31,15 @@ def load(tmp_path, content, name="fleet.csv"):
         "Our fleet\nG\u2013ABCD\u200b\nN123AB",
         "G-ABCD, N123AB",
         "G-ABCD N123AB",
+        "GABCD N123AB",
+        "# registrations\nG-ABCD, N123AB\n# sold: N1, N2",
+        "Registration\nG-ABCD (ex N999)\n#N777\nN123AB # ours",
+        "Aircraft,Mark\nG-ABCD,IX\nN123AB,V",
+        "100001,Piper,G-ABCD\n100002,Cessna,N123AB",
+        "Old Reg,Current Reg\nN1,G-ABCD\nN2,N123AB\nN3,",
+        "Reg,Type,,Reg,Type\nG-ABCD,PA-28,,N123AB,C172",
+        "Kennzeichen;Muster, Version\nG-ABCD;PA-28, II\nN123AB;C172, N",
+        "Helicopter,Model\nG-ABCD,EC135\nN123AB,EC145\nTotal,",
         "G-ABCD Piper Archer\nN123AB Cessna 172\n",
         "Tail number\rGABCD\rN123AB\r",
     ],
@@ -111,9 +120,10 @@ def test_registry_files(tmp_path, content):
         ("name,town\nAnn,Leeds\n", "no registrations"),
         ("old,new\nG-ABCD,N123AB\n", "columns 1 and 2"),
         (gzip.compress(b"G-ABCD\n" * 99)[:-12], "cut short"),
+        ('reg,note\nG-ABCD,"6 inch\nN123AB,x\n', "never closed.*G-ABCD"),
         (b"\xd0\xcf\x11\xe0 junk", "workbook"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_unusable_lists_name_the_cause(tmp_path, content, cause):
     with pytest.raises(TableError, match=f"fleet.csv: .*{cause}"):
@@ -144,3 +154,13 @@ def test_real_registries():
     assert len(world) > 560_000
     assert world.odds < Fleet(["N1"]).odds
     assert len(Fleet.load(DATA / "registry" / "plane-alert-db.csv")) > 15_000
+
+
+@pytest.mark.parametrize("content", ["ZZ336\nZZ337", "Serial,Type\nZZ336,Voyager\nG-ABCD,Cub"])
+def test_military_serials_are_kept(tmp_path, content):
+    fleet = load(tmp_path, content)
+    assert (len(fleet), "ZZ336" in fleet) == (2, True)
+
+
+def test_tail_numbers_may_lack_their_n(tmp_path):
+    assert list(load(tmp_path, "Tail #,Type\n482MS,C172\n12345,PA-28")) == ["N482MS", "N12345"]

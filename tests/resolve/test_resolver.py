@@ -83,7 +83,7 @@ def test_confidences_are_probabilities_of_valid_marks(slots):
 
 
 def test_a_closed_list_names_its_best_match():
-    mark = resolve("N123", {"B": 0.6, "8": 0.3, "6": 0.1}, "A", fleet=["N1236A", "N9"], closed=True)
+    mark = resolve("N123", {"B": 0.5, "8": 0.3, "6": 0.2}, "A", fleet=["N1236A", "N9"], closed=True)
     assert (mark.text, mark.status, mark.alternatives) == ("N1236A", "accepted", ())
 
 
@@ -97,3 +97,14 @@ def test_but_a_poor_best_match_is_uncertain():
 def test_a_closed_list_may_hold_marks_of_no_civil_register():
     mark = resolve("ZZ336", fleet=["ZZ336"], closed=True)
     assert (mark.text, mark.status, mark.country) == ("ZZ336", "accepted", None)
+
+
+def test_even_a_sure_closed_list_yields_to_a_far_likelier_neighbour():
+    resolver = Resolver(aircraft(), Calibration(closed_odds=1e6), Fleet(["C-FXOD"]), closed=True)
+    mark = resolver.resolve([lattice("C-FXO", {"O": 0.5, "Q": 0.49, "D": 0.01})], ())
+    assert (mark.status, mark.confidence < 0.5) == ("uncertain", True)
+
+
+def test_a_likely_sister_is_not_taken_for_a_poor_copy():
+    marks = distinct([resolve("G-ABCD"), resolve("G-ABC", {"O": 0.8, "Q": 0.19, "D": 0.01})])
+    assert [mark.text for mark in marks] == ["G-ABCD", "G-ABCO"]

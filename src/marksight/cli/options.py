@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -78,6 +78,11 @@ reader = _together(
     click.option("--paper", is_flag=True, help="Zoning: the paper's grid, patterns and metric."),
     fonts,
 )
+
+
+def check_where(where: Sequence[str], labels: Path | None) -> None:
+    if where and labels is None:
+        raise click.UsageError("--where chooses among labelled pictures, and none were given")
 
 
 def make_reader(choices: Mapping[str, Any]) -> "Reader":

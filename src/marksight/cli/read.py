@@ -87,7 +87,7 @@ def _drawing_names(sources: Iterable[str]) -> Iterator[str]:
         while name.casefold() in taken:
             name = f"{stem}-{next(numbers.setdefault(stem, count(2)))}"
         taken.add(name.casefold())
-        yield f"{name}.marks.jpg"
+        yield name + folders.DRAWING
 
 
 def _save_drawing(source: "Source", result: Result, file: Path) -> Result:

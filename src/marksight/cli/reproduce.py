@@ -44,6 +44,7 @@ def zoning(
     from marksight.labels import load_labels
     from marksight.tuning import experiment, report
 
+    options.check_where(where, data)
     examples = load_labels(data, aircraft(), where) if data else None
     out.mkdir(parents=True, exist_ok=True)
     marks = experiment.gather_marks(examples, seed, threads)

@@ -59,6 +59,7 @@ def train(
     """
     if not all(map(find_spec, ("torch", "cv2", "onnx"))):
         raise MarksightError("training needs the 'train' extra: pip install 'marksight[train]'")
+    options.check_where(where, labels)
     if base and from_scratch:
         raise MarksightError("give --base or --from-scratch, not both")
     from marksight.engines.neural.model import SHIPPED

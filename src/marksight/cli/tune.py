@@ -89,6 +89,9 @@ def tune(
         raise click.UsageError("--paper fixes the grid, the fitness and the optimiser")
     if delta_p and not ideal:
         raise click.UsageError("--delta-p is for the ideal fitness; the other finds its own")
+    if ideal and len(fonts) > 1:
+        raise click.UsageError("the ideal fitness takes one --font")
+    options.check_where(where, data)
     if parents > offspring:
         raise click.UsageError("--parents cannot be more than --offspring")
     if out.is_file() and out.stat().st_size:

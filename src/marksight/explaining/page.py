@@ -12,6 +12,7 @@ from marksight.engines.zoning.recognition import ZoningEngine
 from marksight.explaining import markup, stages
 from marksight.explaining.markup import Html, image, table, tag
 from marksight.reader import Reader, Trace
+from marksight.resolve.calibration import MAX_RIVAL_ODDS
 from marksight.resolve.resolver import evidence_of
 
 PHOTO_SIZE = (1400, 1000)
@@ -91,7 +92,8 @@ def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html
         "p",
         "A mark's weight is its probability in the lattices "
         f"({len(sighting.lattices)} averaged) times the grammar's weight, to the power "
-        f"{calibration.power:g}, times the list's odds. “None of these” weighs "
+        f"{calibration.power:g}, times the list's odds (at most "
+        f"{MAX_RIVAL_ODDS:g} against an unlisted mark). “None of these” weighs "
         f"{calibration.none_weight(evidence_of(readings)):.2g}. Confidence is a mark's share of "
         f"all weights; {calibration.accept} is needed.",
     )

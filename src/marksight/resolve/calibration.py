@@ -1,7 +1,7 @@
 """Turn the weights of rival readings into probabilities that hold on real pictures."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -9,6 +9,7 @@ import numpy as np
 
 POWERS = np.geomspace(0.25, 2.5, 33).round(3).tolist()
 NONE_ODDS = np.geomspace(0.001, 100, 51).round(4).tolist()
+MAX_RIVAL_ODDS = 50.0
 CAUTION = 3.0  # the pull, in nats, toward leaving the weights as they are
 
 
@@ -40,12 +41,17 @@ class Calibration:
         return cls(**{name: float(value) for name, value in fields.items()})
 
     def probabilities(
-        self, evidence: Evidence, odds: Mapping[str, float] | None = None
+        self, evidence: Evidence, listed: Container[str] = (), odds: float = 1.0
     ) -> dict[str, float]:
-        """Each mark's probability. `odds` multiplies some marks' chances by outside evidence."""
-        odds = odds or {}
+        """Each mark's probability, if being `listed` makes a mark `odds` times likelier.
+
+        However sure a list is that it has the aircraft, a neighbour one character away may be the
+        one that came. So against other marks, unlike against clutter, its odds are capped.
+        """
+        unlisted = max(odds / MAX_RIVAL_ODDS, 1)
         weights = {
-            text: weight**self.power * odds.get(text, 1) for text, weight in evidence.marks.items()
+            text: weight**self.power * (odds if text in listed else unlisted)
+            for text, weight in evidence.marks.items()
         }
         total = sum(weights.values()) + self.none_weight(evidence)
         return {text: weight / total for text, weight in weights.items()}

@@ -55,8 +55,8 @@ class Fleet:
         """The marks, as `key` gives them."""
         return iter(self._rows)
 
-    def __contains__(self, mark: str) -> bool:
-        return key(mark) in self._rows
+    def __contains__(self, mark: object) -> bool:
+        return isinstance(mark, str) and key(mark) in self._rows
 
     @property
     def columns(self) -> list[str]:

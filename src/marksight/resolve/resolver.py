@@ -24,7 +24,9 @@ PROMISING = 0.003  # of a first look's mass, on spellings of marks, to earn furt
 STRAY = 0.01  # the odds that a flawless reading of a usual shape is still not a mark
 UNGRAMMATICAL = 0.3  # the weight of readings outside the grammar: many are slips, such as O for 0
 ALIKE = 0.6  # similarity from which an uncertain mark is taken for another's poorer copy
+LIKELY, COULD_BE = 0.5, 0.1
 
+PART_OF_ANOTHER = "it may be part of another mark in the picture"
 UNCLEAR = "the reading is unclear"
 WORD = "it may be a word"
 
@@ -95,9 +97,8 @@ class Resolver:
     def confidences(self, readings: Sequence[Reading]) -> dict[str, float]:
         """The probability of each mark that may be reported, likeliest first."""
         evidence = evidence_of(readings)
-        odds = {text: self.list_odds for text in evidence.marks if text in (self.fleet or ())}
-        chances = self.calibration.probabilities(evidence, odds)
-        allowed = odds if self._closed else chances
+        chances = self.calibration.probabilities(evidence, self.fleet or (), self.list_odds)
+        allowed = [text for text in chances if not self._closed or text in (self.fleet or ())]
         return {text: chances[text] for text in sorted(allowed, key=lambda text: -chances[text])}
 
     def resolve(
@@ -137,29 +138,30 @@ class Resolver:
 
 def distinct(marks: Iterable[Mark]) -> list[Mark]:
     """One mark for each aircraft, best first, though it is painted twice and read once badly."""
-    ranked = sorted(marks, key=lambda mark: (mark.status != "accepted", -mark.confidence))
     kept: list[Mark] = []
-    for mark in ranked:
-        if any(mark.text == other.text or _poorer_copy(mark, other) for other in kept):
-            continue
-        if mark.status == "accepted" and any(_part_of(mark, other) for other in ranked):
-            mark = replace(
-                mark, status="uncertain", doubt="it may be part of another mark in the picture"
-            )
-        kept.append(mark)
-    return sorted(kept, key=lambda mark: mark.status != "accepted")
+    for mark in sorted(marks, key=_rank):
+        if not any(mark.text == other.text or _poorer_copy(mark, other) for other in kept):
+            kept.append(mark)
+    longer = [mark.text for mark in kept if mark.confidence > LIKELY]
+    for index, mark in enumerate(kept):
+        if not mark.doubt and any(mark.text in text and mark.text != text for text in longer):
+            kept[index] = replace(mark, status="uncertain", doubt=PART_OF_ANOTHER)
+    return sorted(kept, key=lambda mark: (mark.doubt == PART_OF_ANOTHER, _rank(mark)))
 
 
-def _part_of(mark: Mark, other: Mark) -> bool:
-    return mark.text != other.text and mark.text in other.text and other.confidence > 0.5
+def _rank(mark: Mark) -> tuple[bool, float]:
+    return mark.status != "accepted", -mark.confidence
 
 
 def _poorer_copy(mark: Mark, better: Mark) -> bool:
-    """Sister aircraft have marks alike too, so a mark that is more likely than not stays."""
+    """Sister aircraft have marks alike too, so a mark that is more likely than not stays,
+    unless it is a piece of the better one or could well be read as it."""
     if mark.status == "accepted":
         return False
-    named = (
-        any(rival.text == better.text for rival in mark.alternatives) or mark.text in better.text
+    named = any(
+        rival.text == better.text and rival.confidence > COULD_BE for rival in mark.alternatives
     )
-    alike = mark.confidence < 0.5 and SequenceMatcher(None, mark.text, better.text).ratio() >= ALIKE
-    return named or alike
+    alike = (
+        mark.confidence < LIKELY and SequenceMatcher(None, mark.text, better.text).ratio() >= ALIKE
+    )
+    return named or alike or mark.text in better.text

@@ -7,9 +7,8 @@ from difflib import SequenceMatcher
 from PIL import Image
 
 from marksight import quads
-from marksight.engines.neural.detection import Detector
-from marksight.engines.neural.model import Model, Network
-from marksight.engines.neural.recognition import Look, NeuralEngine
+from marksight.engines.neural.model import Model
+from marksight.engines.neural.recognition import Look
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
@@ -22,10 +21,7 @@ STRETCHES = (1.0, 2.0)  # the picture is also searched widened, for marks seen f
 
 class MarkFinder:
     def __init__(self, model: Model) -> None:
-        self._detector = Detector(Network(model.folder / "detector.onnx"))
-        self._engine = NeuralEngine(
-            Network(model.folder / "reader.onnx"), model.alphabet, model.strip
-        )
+        self._detector, self._engine = model.detector(), model.engine()
 
     def find(self, grey: Image.Image, texts: Sequence[str]) -> list[tuple[str, Points]]:
         """Each place where one of `texts` is painted, as far as the model can tell."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from marksight import pictures
@@ -30,6 +31,14 @@ class Plan:
     minutes: float
     threads: int
     seed: int
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what a resumed run must share with the one that was stopped."""
+        rows = [[(e.file.name, e.texts) for e in part] for part in (self.fitted, self.aside)]
+        return sha256(repr((self.kind, self.base and self.base.name, rows)).encode()).hexdigest()[
+            :16
+        ]
 
     @property
     def checkpoints(self) -> Path:

@@ -63,11 +63,7 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
         if base
         else Model(plan.out, plan.kind, alphabet, StripShape(), Calibration())
     )
-    plan.checkpoints.mkdir(parents=True, exist_ok=True)
-    progress = plan.checkpoints / "progress.json"
-    done = json.loads(progress.read_bytes())["share"] if progress.exists() else 0.0
-    if any(plan.checkpoints.glob("*.pt")):
-        log.info("resuming from %s", plan.checkpoints)
+    done = _resume(plan)
     log.info(
         "%d pictures to fit, %d kept aside; training on %s",
         len(plan.fitted),
@@ -84,7 +80,8 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
         ) as pool:
             samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), TIME_SHARES))
         model.save()
-        progress.write_text(json.dumps({"share": (done := share)}), encoding="utf-8")
+        (plan.checkpoints / f"{share}.stage").touch()
+        done = share
 
     if plan.aside:
         model = replace(model, calibration=calibrate(Reader(plan.kind, model=plan.out), plan.aside))
@@ -102,6 +99,21 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
     (plan.out / "training.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
     shutil.rmtree(plan.checkpoints)
     log.info("done: read with --model %s", plan.out)
+
+
+def _resume(plan: Plan) -> float:
+    """The share of the run whose stages are finished. Empty files record it, and the plan."""
+    plan.checkpoints.mkdir(parents=True, exist_ok=True)
+    own = plan.checkpoints / f"{plan.fingerprint}.plan"
+    if any(plan.checkpoints.glob("*.pt")):
+        if not own.exists():
+            raise MarksightError(
+                f"{plan.out} holds an unfinished run with other labels or another base: "
+                "repeat its command, or choose another --out"
+            )
+        log.info("resuming from %s", plan.checkpoints)
+    own.touch()
+    return max((float(file.stem) for file in plan.checkpoints.glob("*.stage")), default=0.0)
 
 
 def _find_boxes(plan: Plan, model: Model | None) -> Boxes:

@@ -118,7 +118,7 @@ def _closed_surprise(
         listed = {text for text in evidence.marks if text in fleet}
         for share, known in ((1 - UNLISTED, listed), (UNLISTED, listed - present)):
             if known:
-                chances = calibration.probabilities(evidence, dict.fromkeys(known, odds))
+                chances = calibration.probabilities(evidence, known, odds)
                 best = max(sorted(known), key=chances.__getitem__)
                 total -= share * np.log(
                     (chances[best] if best in present else 1 - chances[best]) + 1e-9

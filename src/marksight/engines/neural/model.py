@@ -8,7 +8,9 @@ from typing import Any
 import onnxruntime
 from numpy.typing import NDArray
 
-from marksight.engines.neural.geometry import StripShape
+from marksight.engines.neural.detection import Detector
+from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
+from marksight.engines.neural.recognition import NeuralEngine
 from marksight.errors import ModelError, describe
 from marksight.resolve.calibration import Calibration
 
@@ -41,6 +43,19 @@ class Model:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ModelError(f"{folder / DESCRIPTION} is damaged: {error!r}") from error
 
+    def detector(self) -> Detector:
+        return Detector(self._network("detector", VOTE_CHANNELS))
+
+    def engine(self) -> NeuralEngine:
+        network = self._network("reader", VOTE_CHANNELS + 1 + len(self.alphabet))
+        return NeuralEngine(network, self.alphabet, self.strip)
+
+    def _network(self, name: str, channels: int) -> "Network":
+        network = Network(self.folder / f"{name}.onnx")
+        if network.channels != channels:
+            raise ModelError(f"{self.folder} is damaged: {name}.onnx does not fit {DESCRIPTION}")
+        return network
+
     def save(self) -> None:
         fields = {"version": FORMAT_VERSION} | asdict(self)
         del fields["folder"]
@@ -65,6 +80,10 @@ class Network:
             raise ModelError(f"{file}: {describe(error)}") from error
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise ModelError(f"{file} is damaged: it is not a network that can be run") from error
+
+    @property
+    def channels(self) -> int:
+        return self._session.get_outputs()[0].shape[1]
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
         return self._session.run(None, {"input": batch})[0]

@@ -19,7 +19,6 @@ CLASSES = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-"
 SYMBOLS = "0" + CLASSES
 ZONING = SHIPPED / "zoning"
 ATLAS = ZONING / "patterns.npz"
-FORMAT_VERSION = 1
 
 Face = Mapping[str, Pixels]  # a (CAP + 2 PAD, width) mask for each of SYMBOLS
 
@@ -45,7 +44,7 @@ class Patterns:
             starts = np.cumsum([0] + [mask.shape[1] for mask in masks[:-1]])
             inked = [np.flatnonzero(mask.max(axis=0) > 255 * INK) for mask in masks]
             lefts, rights = starts + np.array([(x[0], x[-1] + 1) for x in inked]).T
-            found = Characters.between(np.hstack(masks, dtype=np.float32) / 255, lefts, rights)
+            found = Characters.between((np.hstack(masks) / 255).astype(np.float32), lefts, rights)
             widths = ((rights - lefts) / np.median(rights - lefts)).astype(np.float32)
             parts.append((list(map(class_of, symbols)), found.shares(grid), found.holes, widths))
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
@@ -72,4 +71,4 @@ def shipped_faces() -> list[Face]:
 def save_faces(faces: Iterable[Face], file: Path) -> None:
     masks = [face[symbol] for face in faces for symbol in SYMBOLS]
     widths = [mask.shape[1] for mask in masks]
-    np.savez_compressed(file, version=FORMAT_VERSION, masks=np.hstack(masks), widths=widths)
+    np.savez_compressed(file, masks=np.hstack(masks), widths=widths)
