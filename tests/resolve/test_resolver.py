@@ -101,7 +101,7 @@ def test_a_closed_list_may_hold_marks_of_no_civil_register():
 
 def test_even_a_sure_closed_list_yields_to_a_far_likelier_neighbour():
     resolver = Resolver(aircraft(), Calibration(closed_odds=1e6), Fleet(["C-FXOD"]), closed=True)
-    mark = resolver.resolve([lattice("C-FXO", {"O": 0.5, "Q": 0.49, "D": 0.01})], ())
+    mark = resolver.resolve([lattice("C-FXO", {"O": 0.5, "Q": 0.495, "D": 0.005})], ())
     assert (mark.status, mark.confidence < 0.5) == ("uncertain", True)
 
 

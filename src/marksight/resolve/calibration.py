@@ -9,7 +9,7 @@ import numpy as np
 
 POWERS = np.geomspace(0.25, 2.5, 33).round(3).tolist()
 NONE_ODDS = np.geomspace(0.001, 100, 51).round(4).tolist()
-MAX_RIVAL_ODDS = 50.0
+MAX_RIVAL_ODDS = 100.0
 CAUTION = 3.0  # the pull, in nats, toward leaving the weights as they are
 
 

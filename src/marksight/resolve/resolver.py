@@ -88,10 +88,10 @@ class Resolver:
         if shape := self.kind.grammar.match(spelling):
             return shape
         # Only a closed list leads here: to a mark with a stray sign, or one of no known register.
+        doubt = UNCLEAR if HIDDEN in spelling else WORD if spelling.isalpha() else None
         usual = self.kind.written(key(spelling))
         if usual and (shape := self.kind.grammar.match(usual)):
-            return shape._replace(weight=shape.weight * ODD_SPELLING, doubt=UNCLEAR)
-        doubt = UNCLEAR if HIDDEN in spelling else WORD if spelling.isalpha() else None
+            return shape._replace(weight=shape.weight * ODD_SPELLING, doubt=doubt)
         return Shape((), form=spelling.replace(HIDDEN, ""), doubt=doubt)
 
     def confidences(self, readings: Sequence[Reading]) -> dict[str, float]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from marksight.engines.zoning.binarising import LENGTH, SIDE, WIDTH
 from marksight.engines.zoning.features import CAP, INK, PAD, Characters, Floats
@@ -12,6 +13,7 @@ USUAL_WIDTH = 0.135 * LENGTH  # pixels of a character in a mark of six
 MAX_WIDTH = 2.3 * USUAL_WIDTH
 MAX_CUT_INK = 0.6 * CAP  # pixels; no cut goes through more
 MIN_PIECE = 3  # pixels between two cuts
+MIN_NECK = 2.0  # pixels of ink by which a cut is thinner than what lies beside it
 SPECK = 10  # pixels of ink; less is no character
 # Costs, in nats.
 CUT_COST = 0.35  # for each pixel of ink that a cut goes through: touching characters
@@ -44,6 +46,10 @@ def cut(ink: Floats) -> Cuts | None:
         )
         + 1
     )
+    # A cut needs more ink close by, or it would halve a hyphen.
+    thin = thin[
+        ndimage.maximum_filter1d(profile, 2 * MIN_PIECE + 1)[thin] > profile[thin] + MIN_NECK
+    ]
     edges, inner = {*starts.tolist(), *stops.tolist()}, []
     for x in sorted(thin[inked[thin]].tolist(), key=smooth.__getitem__):
         if edges.isdisjoint(range(x - MIN_PIECE + 1, x + MIN_PIECE)):
