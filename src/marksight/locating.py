@@ -12,9 +12,9 @@ from marksight.engines.neural.recognition import NeuralEngine
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
-# Round a box, in its own frame, that must lie in the picture: past its end, the gap to a next
-# character must be seen to be empty.
-IN_VIEW = quads.rectangle(0.01, 0.15, 1.03, 0.85)
+# Points of a box, in its own frame, that must lie in the picture. A clipped corner does no harm,
+# but past the end, the gap to a next character must be seen to be empty.
+IN_VIEW = ((0.02, 0.5), (0.1, 0.15), (0.95, 0.15), (1.03, 0.5), (0.95, 0.85), (0.1, 0.85))
 CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
 MAX_CROP_MARGIN = 400  # pixels
 

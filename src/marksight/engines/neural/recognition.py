@@ -22,14 +22,17 @@ MIN_TEXT_STEPS = 3.0  # a look that finds less text than this has found none
 MAX_SURPRISE = (9.0, 6.5)
 MIN_SYMBOLS = 2
 MAX_CORRECTIONS = 3
-SETTLED = 0.25  # text heights; a box whose corners move less is right
+SETTLED = 0.18  # text heights; a box whose corners move less is right
 BATCH = 16  # strips given to the network at once
 # Further looks at a settled box, in its own frame. The first sees further past both ends.
 VIEWS = (
-    quads.rectangle(-0.1, 0, 1.1, 1),
-    quads.rectangle(0.01, -0.1, 1.03, 1.1),
-    quads.rectangle(-0.03, 0.06, 0.99, 0.94),
+    quads.rectangle(-0.08, 0, 1.08, 1),
+    quads.rectangle(0.04, -0.05, 0.98, 1.05),
+    quads.rectangle(0.02, 0.06, 0.96, 0.94),
 )
+# Many faces paint these letters just like the digits, so a share of a digit's probability counts
+# for its letter too. Not the other way round: that would make N-numbers of words such as NIKE.
+TWINS, TWIN_SHARE = ("0O", "1I"), 0.5
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ class NeuralEngine:
         self, network: Callable[[NDArray[Any]], NDArray[Any]], alphabet: str, shape: StripShape
     ) -> None:
         self._network, self._alphabet, self._shape = network, alphabet, shape
+        self._twins = [
+            [alphabet.index(c) + 1 for c in pair] for pair in TWINS if set(pair) <= set(alphabet)
+        ]
 
     def read(
         self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
@@ -109,6 +115,8 @@ class NeuralEngine:
             logits = outputs[..., VOTE_CHANNELS:]
             steps = np.exp(logits - logits.max(axis=2, keepdims=True))
             steps /= steps.sum(axis=2, keepdims=True)
+            for digit, letter in self._twins:
+                steps[..., letter] += TWIN_SHARE * steps[..., digit]
             for box, window, votes, chances in zip(
                 batch, windows, outputs[..., :VOTE_CHANNELS], steps, strict=True
             ):
