@@ -1,6 +1,6 @@
 """Locate marks with the detector network, at every halving of the picture."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -20,11 +20,16 @@ TILE_MARGIN = (128, 40)  # what the network needs to see round a cell; multiples
 TRIM_PIXELS = 100_000  # from larger levels, empty sky and ground are trimmed
 TRIM_MARGIN = 32  # pixels kept round what is not empty
 EMPTY_STEP = 6  # grey levels between neighbours, at a quarter of the size, that sky stays under
-MIN_LOGIT = -1.2  # of a cell that may vote: a score of 0.23
+CLEAR_LOGIT = -1.2  # of a cell that may vote: a score of 0.23
+FAINT_LOGIT = -3.5  # and in the last sweep, which is for tiny and dim marks
+COARSE_PENALTY = 1.2  # added to that for each halving: a large mark is seldom faint
+MAX_FAINT_BOXES = 10
 SURE_SCORE = 0.7  # boxes this good are read however many there are, up to MAX_BOXES
 MAX_DOUBTFUL_BOXES = 5
 MAX_BOXES = 100  # in one sweep
 MAX_CELLS = 2000  # in one level
+
+Cells = tuple[NDArray[Any], Points]  # the votes and centres of cells that see text
 
 
 class Detector:
@@ -32,43 +37,31 @@ class Detector:
         self._network = network
 
     def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
+        """The clear boxes of the coarse levels, then of each finer one; last, the faint ones."""
         width, height = picture.size
         levels = [n for n in range(16) if min(width, height) >> n >= MIN_LEVEL_SIDE]
         fine = [n for n in levels if width * height >> 2 * n > FIRST_SWEEP_PIXELS]
+        cells: dict[int, list[Cells]] = {}
+        given: list[Points] = []
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            yield _best([found for n in sweep for found in self._detect(picture, n)])
-
-    def _detect(self, picture: Pyramid, level: int) -> Iterator[tuple[float, Points]]:
-        cells = list(self._cells(picture, level))
-        if not cells:
-            return
-        votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
-        order = np.argsort(-votes[:, 0])[:MAX_CELLS]
-        votes, centres = votes[order], centres[order]
-        scores = geometry.sigmoid(votes[:, 0])
-        corners = geometry.decode_corners(votes[:, 1:], centres)
-        middles = corners.sum(axis=1) @ (0.25, 0.25j)
-        free = np.ones(len(votes), bool)
-        for leader in range(len(votes)):
-            if not free[leader]:
-                continue
-            length, height = quads.extent(corners[leader])
-            offset = (middles - middles[leader]) / quads.direction(corners[leader])
-            agreeing = (
-                free & (abs(offset.real) <= 0.5 * length) & (abs(offset.imag) <= 0.7 * abs(height))
+            cells |= {n: list(self._cells(picture, n)) for n in sweep}
+            boxes = _best(
+                [box for n in sweep for box in _boxes(cells[n], n, CLEAR_LOGIT)], MAX_DOUBTFUL_BOXES
             )
-            free &= ~agreeing
-            quad = geometry.vote(corners[agreeing], centres[agreeing], scores[agreeing])
-            if quads.is_legible(quad * 2**level):
-                yield float(scores[leader]), quad * 2**level
+            given += boxes
+            yield boxes
+        faint = [
+            box for n in levels for box in _boxes(cells[n], n, FAINT_LOGIT + n * COARSE_PENALTY)
+        ]
+        yield _best(faint, MAX_FAINT_BOXES, given)
 
-    def _cells(self, picture: Pyramid, level: int) -> Iterator[tuple[NDArray[Any], Points]]:
-        """The votes and centres of the cells that see text, tile by tile."""
+    def _cells(self, picture: Pyramid, level: int) -> Iterator[Cells]:
+        """Tile by tile."""
         image = picture.level(level)
         across, down = map(_spans, _busy_ranges(picture, level), TILE, TILE_MARGIN)
         for (left, x0, x1, right), (top, y0, y1, bottom) in product(across, down):
             votes = self._network(np.asarray(image.crop((left, top, right, bottom)))[None, None])[0]
-            rows, columns = np.nonzero(votes[0] > MIN_LOGIT)
+            rows, columns = np.nonzero(votes[0] > FAINT_LOGIT)
             if len(rows):
                 centres = geometry.cell_centres(rows, columns) + np.array([left, top])
                 own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
@@ -103,11 +96,39 @@ def _spans(pixels: range, tile: int, margin: int) -> list[tuple[int, int, int, i
     ]
 
 
-def _best(found: list[tuple[float, Points]]) -> list[Points]:
+def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[float, Points]]:
+    """Scores and boxes. The best free cell leads each, and those that agree with it join."""
+    if not cells:
+        return
+    votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
+    order = np.argsort(-votes[:, 0])[: min((votes[:, 0] > min_logit).sum(), MAX_CELLS)]
+    votes, centres = votes[order], centres[order]
+    scores = geometry.sigmoid(votes[:, 0])
+    corners = geometry.decode_corners(votes[:, 1:], centres)
+    middles = corners.sum(axis=1) @ (0.25, 0.25j)
+    free, doubtful = np.ones(len(votes), bool), 0
+    while free.any() and doubtful < MAX_DOUBTFUL_BOXES + MAX_FAINT_BOXES:
+        leader = free.argmax()
+        length, height = quads.extent(corners[leader])
+        offset = (middles - middles[leader]) / quads.direction(corners[leader])
+        agreeing = (
+            free & (abs(offset.real) <= 0.5 * length) & (abs(offset.imag) <= 0.7 * abs(height))
+        )
+        free &= ~agreeing
+        doubtful += scores[leader] <= SURE_SCORE
+        quad = geometry.vote(corners[agreeing], centres[agreeing], scores[agreeing]) * 2**level
+        if quads.is_legible(quad):
+            yield float(scores[leader]), quad
+
+
+def _best(
+    found: list[tuple[float, Points]], doubtful: int, given: Sequence[Points] = ()
+) -> list[Points]:
+    """The sure boxes, and the best others up to `doubtful` in all; none twice, nor `given`."""
     kept: list[Points] = []
     for score, quad in sorted(found, key=lambda item: -item[0]):
-        if len(kept) >= (MAX_BOXES if score > SURE_SCORE else MAX_DOUBTFUL_BOXES):
+        if len(kept) >= (MAX_BOXES if score > SURE_SCORE else doubtful):
             break
-        if not any(quads.same_line(quad, other) for other in kept):
+        if not any(quads.same_line(quad, other) for other in (*given, *kept)):
             kept.append(quad)
     return kept
