@@ -49,7 +49,8 @@ def extent(quad: Points) -> tuple[float, float]:
 
 def covers(quad: Points, other: Points) -> bool:
     """Whether the centre of `other` lies inside `quad`."""
-    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = (quad - other.sum(axis=0) / 4).tolist()
+    x, y = (sum(values) / 4 for values in other.T.tolist())  # plain floats are far quicker here
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = [(a - x, b - y) for a, b in quad.tolist()]
     return min(x0 * y1 - x1 * y0, x1 * y2 - x2 * y1, x2 * y3 - x3 * y2, x3 * y0 - x0 * y3) >= 0
 
 

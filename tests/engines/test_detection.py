@@ -26,7 +26,7 @@ def bright_box_network(pixels):
 def test_a_box_across_tile_borders_is_found_once_in_each_sweep():
     image = Image.new("L", (4096, 1536))
     image.paste(255, (2000, 752, 2096, 784))
-    sweeps = list(Detector(bright_box_network).sweeps(Pyramid(image)))
-    assert len(sweeps) == 2
-    for (box,) in sweeps:
+    coarse, fine, faint = Detector(bright_box_network).sweeps(Pyramid(image))
+    assert faint == []
+    for (box,) in (coarse, fine):
         assert np.allclose(box, quads.rectangle(2000, 752, 2096, 784), atol=0.01)

@@ -1,5 +1,6 @@
 """Locate marks with the detector network, at every halving of the picture."""
 
+import heapq
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -45,14 +46,10 @@ class Detector:
         given: list[Points] = []
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
             cells |= {n: list(self._cells(picture, n)) for n in sweep}
-            boxes = _best(
-                [box for n in sweep for box in _boxes(cells[n], n, CLEAR_LOGIT)], MAX_DOUBTFUL_BOXES
-            )
+            boxes = _best([_boxes(cells[n], n, CLEAR_LOGIT) for n in sweep], MAX_DOUBTFUL_BOXES)
             given += boxes
             yield boxes
-        faint = [
-            box for n in levels for box in _boxes(cells[n], n, FAINT_LOGIT + n * COARSE_PENALTY)
-        ]
+        faint = [_boxes(cells[n], n, FAINT_LOGIT + n * COARSE_PENALTY) for n in levels]
         yield _best(faint, MAX_FAINT_BOXES, given)
 
     def _cells(self, picture: Pyramid, level: int) -> Iterator[Cells]:
@@ -97,7 +94,7 @@ def _spans(pixels: range, tile: int, margin: int) -> list[tuple[int, int, int, i
 
 
 def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[float, Points]]:
-    """Scores and boxes. The best free cell leads each, and those that agree with it join."""
+    """Scores and boxes, best first. A free cell leads each, and those that agree with it join."""
     if not cells:
         return
     votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
@@ -106,8 +103,8 @@ def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[f
     scores = geometry.sigmoid(votes[:, 0])
     corners = geometry.decode_corners(votes[:, 1:], centres)
     middles = corners.sum(axis=1) @ (0.25, 0.25j)
-    free, doubtful = np.ones(len(votes), bool), 0
-    while free.any() and doubtful < MAX_DOUBTFUL_BOXES + MAX_FAINT_BOXES:
+    free = np.ones(len(votes), bool)
+    while free.any():
         leader = free.argmax()
         length, height = quads.extent(corners[leader])
         offset = (middles - middles[leader]) / quads.direction(corners[leader])
@@ -115,18 +112,17 @@ def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[f
             free & (abs(offset.real) <= 0.5 * length) & (abs(offset.imag) <= 0.7 * abs(height))
         )
         free &= ~agreeing
-        doubtful += scores[leader] <= SURE_SCORE
         quad = geometry.vote(corners[agreeing], centres[agreeing], scores[agreeing]) * 2**level
         if quads.is_legible(quad):
             yield float(scores[leader]), quad
 
 
 def _best(
-    found: list[tuple[float, Points]], doubtful: int, given: Sequence[Points] = ()
+    levels: list[Iterator[tuple[float, Points]]], doubtful: int, given: Sequence[Points] = ()
 ) -> list[Points]:
     """The sure boxes, and the best others up to `doubtful` in all; none twice, nor `given`."""
     kept: list[Points] = []
-    for score, quad in sorted(found, key=lambda item: -item[0]):
+    for score, quad in heapq.merge(*levels, key=lambda item: -item[0]):
         if len(kept) >= (MAX_BOXES if score > SURE_SCORE else doubtful):
             break
         if not any(quads.same_line(quad, other) for other in (*given, *kept)):

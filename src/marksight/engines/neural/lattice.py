@@ -31,7 +31,9 @@ class CtcLattice(Lattice):
         floor, relative, width = depth
         states = {"": language.start}
         beam = [("", 1.0, 0.0)]  # likeliest first
-        for blank, options in zip(self.steps[:, 0].tolist(), self._options(floor), strict=True):
+        for blank, options in zip(
+            self.steps[:, 0].tolist(), self._options(max(floor, relative)), strict=True
+        ):
             if not options:
                 beam = [(text, (idle + busy) * blank, 0.0) for text, idle, busy in beam]
                 continue
