@@ -180,7 +180,7 @@ def _improvements(results: dict[str, Validation]) -> str:
 
 
 def _leads(results: dict[str, Validation]) -> str:
-    pairs = [(PLUS, REFERENCE), (COMMA, REFERENCE), (PLUS, "identity / 9")]
+    pairs = [(PLUS, REFERENCE), (COMMA, REFERENCE), (PLUS, "identity / 9"), ("shipped", REFERENCE)]
     pairs += [("shipped", name) for name in results if name.startswith("shipped grid")]
     rows = []
     for first, second in pairs:
