@@ -118,3 +118,17 @@ def test_damage_gives_a_picture_or_a_picture_error(form, position, junk):
 
 def test_damaged_exif_does_not_cost_the_picture():
     assert np.array_equal(load(saved(Image.fromarray(GREY), "PNG", exif=b"junk" * 5)), GREY)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "I;16"])
+def test_heic_is_upright_in_every_mode(mode):
+    pytest.importorskip("pillow_heif").register_heif_opener()
+    upright = np.tile(GREY[:, :51], (15, 1))
+    turned = Image.fromarray(np.rot90(upright))
+    if mode == "I;16":
+        turned = Image.fromarray(np.asarray(turned).astype(np.uint16) * 257)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    data = saved(turned.convert(mode), "HEIF", exif=exif.tobytes(), quality=95)
+    assert np.abs(np.asarray(load(data), int) - upright).max() < 10
+    assert load(data, "RGB").mode == "RGB"

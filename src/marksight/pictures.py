@@ -22,6 +22,7 @@ MAX_BYTES = 2_000_000_000  # of a picture on a pipe; 250 megapixels of 16-bit co
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000")
 HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
 MORE_PAGES = "more pages"  # in a loaded picture's `info`: whether its file has pages after it
+BAND = 256  # rows
 TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow's own limit, which only this global sets, would warn of a 100-megapixel camera's photos.
@@ -37,7 +38,7 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L") -> Image.Image:
         with _decoding():
             return _flatten(_upright(_checked(source).copy()), mode)
     with _stream(source) as stream, _decoding():
-        image = _checked(_open(stream))
+        image = _checked(_open(stream, mode))
         image.draft(mode, None)  # a JPEG then skips its colour planes
         more_pages = image.format == "TIFF" and getattr(image, "is_animated", False)
         flat = _flatten(_upright(image), mode)
@@ -99,19 +100,17 @@ def _decoding() -> Iterator[None]:
         raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
 
 
-def _open(stream: IO[bytes]) -> Image.Image:
+def _open(stream: IO[bytes], mode: str) -> Image.Image:
     head = stream.read(64)
     stream.seek(0)
     if not head:
         raise PictureError("not a picture: the file is empty")
-    if head[4:8] == b"ftyp" and any(brand in head for brand in HEIF_BRANDS):
-        try:
-            from pillow_heif import HeifImageFile
-        except ImportError:
-            raise PictureError(
-                "HEIC needs the 'heic' extra: pip install 'marksight[heic]'"
-            ) from None
-        return HeifImageFile(stream)
+    if head[4:8] == b"ftyp":
+        if any(brand in head for brand in HEIF_BRANDS):
+            return _decode_heif(stream, mode)
+        from PIL import AvifImagePlugin
+
+        AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # work is spread by picture
     try:
         return Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError:
@@ -122,12 +121,34 @@ def _open(stream: IO[bytes]) -> Image.Image:
         ) from None
 
 
-def _checked(image: Image.Image) -> Image.Image:
-    if image.width * image.height > MAX_PIXELS:
-        raise PictureError(f"{TOO_LARGE}, and this is {image.width} x {image.height}")
-    if not image.width or not image.height:
-        raise PictureError("not a picture: it has no pixels")
+def _decode_heif(stream: IO[bytes], mode: str) -> Image.Image:
+    """Upright already. Converted in bands, as phones' photos are large and a colour copy is too."""
+    try:
+        import pillow_heif
+    except ImportError:
+        raise PictureError("HEIC needs the 'heic' extra: pip install 'marksight[heic]'") from None
+    pillow_heif.options.DECODE_THREADS = 1  # work is spread by picture
+    heif = pillow_heif.open_heif(stream)
+    _check_size(*heif.size)
+    pixels = np.asarray(heif)[:, : heif.size[0]]
+    if heif.mode != "RGB":  # grey, deep or transparent: rare, and left to `_flatten`
+        return Image.fromarray(pixels)
+    image = Image.new(mode, heif.size)
+    for top in range(0, image.height, BAND):
+        image.paste(Image.fromarray(pixels[top : top + BAND]), (0, top))
     return image
+
+
+def _checked(image: Image.Image) -> Image.Image:
+    _check_size(*image.size)
+    return image
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise PictureError(f"{TOO_LARGE}, and this is {width} x {height}")
+    if not width or not height:
+        raise PictureError("not a picture: it has no pixels")
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:
