@@ -118,7 +118,7 @@ def gather_marks(examples: Sequence[Example] | None, seed: int, threads: int | N
     else:
         lines = specimens.photographed([e for e in examples if e.texts], threads)
         texts = [text for example in examples for text in example.texts]
-    segmented = [line for line in lines if line.text in texts and line.characters()]
+    segmented = [line for line in lines if line.text in texts and line.characters]
     if not segmented:
         raise MarksightError("no labelled mark could be found and cut into its characters")
     return Marks(examples is not None, len(texts), segmented, sorted(set(texts)))

@@ -4,6 +4,7 @@ import io
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -36,6 +37,7 @@ class Specimen:
     text: str
     present: frozenset[str]
 
+    @cached_property
     def characters(self) -> Characters | None:
         """Its characters, if it segments: if blank columns part it into just as many."""
         ink = binarise(self.strip) if self.text else None
@@ -53,7 +55,7 @@ def labelled(specimens: Sequence[Specimen], grid: Grid) -> Labelled:
             [index] * len(found.holes),
         )
         for index, specimen in enumerate(specimens)
-        if (found := specimen.characters())
+        if (found := specimen.characters)
     ]
     nothing = np.zeros(0, np.intp)
     empty = nothing, np.zeros((0, grid[0] * grid[1]), np.float32), nothing, nothing

@@ -20,6 +20,8 @@ CUT_COST = 0.35  # for each pixel of ink that a cut goes through: touching chara
 JOIN_COST = 0.8  # for each blank column inside a character: broken ones
 SKIP_COST = 0.03  # for each pixel of ink inside the box that is no part of any character
 
+_IN_BOX = np.abs(np.arange(WIDTH) + 0.5 - WIDTH / 2) < WIDTH / 2 - SIDE
+
 
 @dataclass(frozen=True)
 class Cuts:
@@ -81,9 +83,6 @@ def plain_cut(ink: Floats) -> Characters:
     inside = np.concatenate([[0], np.cumsum(ink[PAD:-PAD].sum(axis=0) * _IN_BOX)])
     real = inside[stops] - inside[starts] > SPECK
     return Characters.between(ink, starts[real], stops[real])
-
-
-_IN_BOX = np.abs(np.arange(WIDTH) + 0.5 - WIDTH / 2) < WIDTH / 2 - SIDE
 
 
 def _inked(ink: Floats) -> NDArray[np.bool_]:
