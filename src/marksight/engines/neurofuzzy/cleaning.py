@@ -1,0 +1,63 @@
+"""Denoising: from a grey strip to ink on a clean ground."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from marksight.pyramid import Pixels
+
+Floats = NDArray[np.float32]
+
+INK = 0.5  # a pixel with more is ink
+PAPER_ROWS = 10  # the paper's grey is judged on a copy this many pixels tall
+MIN_CONTRAST = 14.0  # grey levels; a strip with less is blank
+MIN_SIGNAL = 4.0  # deviations of the paper's grain by which ink must stand out
+GRAINY = 0.045  # grain, against the contrast, from which a strip is smoothed
+SMOOTHING = 0.65  # pixels of deviation
+SHARPENING = 0.8  # restores the hairlines and narrow gaps that blur has faded
+RIDGES = 1.7  # further sharpening of ink alone, as far as the grain allows
+CLEAR_OF_GRAIN = 9.0  # the contrast stays this many times the sharpened grain
+SHARPENED_OVER = 5  # pixels
+EDGE = 0.52  # of the way from paper to the darkest ink
+
+
+def clean(strip: Pixels) -> Floats | None:
+    """Ink from 0 to 1, dark or light in the strip, with soft edges; None for a blank strip."""
+    if not _is_dark(strip):
+        strip = 255 - strip
+    paper = _paper(strip)
+    darkness: Floats = 1 - strip.astype(np.float32) / paper
+    ordered = np.sort(darkness[::2, ::2], axis=None)
+    # Ink may cover most of a tight crop, so the paper is judged from its lighter side.
+    light, ground = ordered[len(ordered) // 20], ordered[len(ordered) // 4]
+    grain, contrast = float(ground - light), float(ordered[-1] - ground)
+    if grain > GRAINY * contrast:
+        darkness = ndimage.gaussian_filter(darkness, SMOOTHING, radius=1)
+        grain /= 2
+    darkness -= ground + grain / 2
+    inked = darkness[darkness > darkness.max() / 2]
+    contrast = float(inked.mean() + inked.max()) / 2 if len(inked) else 0.0
+    if contrast * paper[0, 0] < MIN_CONTRAST or contrast < MIN_SIGNAL * grain:
+        return None
+    detail = darkness - ndimage.uniform_filter(darkness, SHARPENED_OVER)
+    ridges = min(max(contrast / (CLEAR_OF_GRAIN * grain + 1e-6) - 1 - SHARPENING, 0), RIDGES)
+    darkness += SHARPENING * detail + ridges * np.maximum(detail, 0)
+    darkness *= np.float32(INK / EDGE / contrast)
+    return darkness.clip(0, 1, out=darkness)
+
+
+def _is_dark(strip: Pixels) -> bool:
+    """Whether the ink is darker than the rim. A tight crop's rim is partly ink, so dark ink, which
+    is far commoner, gets the benefit of the doubt."""
+    rim = np.sort(np.concatenate([strip[0], strip[-1], strip[:, 0], strip[:, -1]]))
+    return 2 * int(rim[len(rim) * 3 // 4]) >= int(strip.min()) + int(strip.max())
+
+
+def _paper(strip: Pixels) -> Floats:
+    """The grey that the strip would have without its ink, shadows included."""
+    height, width = strip.shape
+    small = np.asarray(Image.fromarray(strip).reduce(max(height // PAPER_ROWS, 1)))
+    closed = ndimage.grey_closing(small, PAPER_ROWS + 1)
+    paper = Image.fromarray(closed).resize((width, height), Image.Resampling.BILINEAR)
+    return np.asarray(paper) + np.float32(1)

@@ -1,0 +1,64 @@
+"""Read boxes by cutting them into glyphs, and classifying each by its structure."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from marksight import quads
+from marksight.engines.engine import Promising, Sighting
+from marksight.engines.neurofuzzy.combining import combine
+from marksight.engines.neurofuzzy.cutting import Glyph, cut, whole_blots
+from marksight.engines.neurofuzzy.features import describe
+from marksight.engines.neurofuzzy.inference import Mamdani
+from marksight.engines.neurofuzzy.lattice import Chances, NumeralLattice
+from marksight.engines.neurofuzzy.line import Line, look
+from marksight.engines.neurofuzzy.perceptron import Perceptron
+from marksight.engines.neurofuzzy.rules import RuleBase
+from marksight.engines.neurofuzzy.symbols import MISCUT, SPECK
+from marksight.pyramid import Pyramid
+from marksight.quads import Points
+from marksight.resolve.calibration import Calibration
+
+SHIPPED = Path(__file__).parents[2] / "models" / "neurofuzzy"
+RULES, PERCEPTRON = SHIPPED / "rules.txt", SHIPPED / "perceptron.npz"
+
+DOUBT = 0.03  # a blot's chance of being miscut, from which other cuts are tried
+
+
+class NeuroFuzzyEngine:
+    """Raises `ModelError` if a file is missing or damaged."""
+
+    def __init__(self, rules: Path = RULES, perceptron: Path = PERCEPTRON) -> None:
+        self.mamdani = Mamdani(RuleBase.load(rules))
+        self.perceptron = Perceptron.load(perceptron)
+        self.calibration = Calibration()
+
+    def read(
+        self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
+    ) -> list[Sighting]:
+        sightings = []
+        for line, seen in filter(None, (look(picture, box) for box in boxes)):
+            lattice = self.lattice(line)
+            specks = lattice.chances[:, SPECK] > 0.5
+            inked = [blot for blot, speck in zip(line.blots, specks, strict=False) if not speck]
+            if inked and promising(lattice):
+                sightings.append(Sighting(quads.place(seen, line.frame(inked)), (lattice,)))
+        return sightings
+
+    def lattice(self, line: Line) -> NumeralLattice:
+        chances = self.classify(line, whole_blots(line))
+        cuts = cut(line, (chances[:, MISCUT] > DOUBT).tolist())
+        if others := cuts.glyphs[len(line.blots) :]:
+            chances = np.vstack([chances, self.classify(line, others)])
+        return NumeralLattice(line, cuts, chances)
+
+    def classify(self, line: Line, glyphs: Sequence[Glyph]) -> Chances:
+        """(glyphs, CLASSES)."""
+        seen, perceptron = describe(line, glyphs), self.perceptron
+        return combine(
+            perceptron.scores(seen.inputs),
+            self.mamdani.resemblances(seen.facts, seen.measures),
+            perceptron.sharpness,
+            perceptron.rule_weight,
+        )

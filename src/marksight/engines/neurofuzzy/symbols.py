@@ -1,0 +1,10 @@
+"""The classes that a glyph can have."""
+
+from marksight.kinds.grammar import OTHER
+
+DIGITS = "۰۱۲۳۴۵۶۷۸۹"
+SYMBOLS = DIGITS + "/-,." + OTHER  # a class's index is its place here, or one of those below
+SPECK = len(SYMBOLS)  # dirt, which is passed over
+MISCUT = SPECK + 1  # part of a glyph, or more than one
+HANDWRITTEN = MISCUT + 1
+CLASSES = HANDWRITTEN + 1
