@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from marksight import glyphs, quads
 from marksight.engines.neural.lattice import CtcLattice
+from marksight.kinds.numbers.symbols import TO_PERSIAN
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-~?"
 DATA = Path(os.environ.get("MARKSIGHT_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -44,17 +45,31 @@ def lettered(text, gap=4, font=None):
     return image, quads.rectangle(30, 20, x - gap, 50)
 
 
-def lattice(*slots, noise=1e-6):
+def persian(text):
+    return text.translate(TO_PERSIAN)
+
+
+def document(*lines, size=(900, 600), height=30):
+    """A grey page. A line is a text, or a text and its left end; it is set from left to right."""
+    page = Image.new("L", size, 240)
+    font = ImageFont.truetype(font_file("DejaVuSans"), height, layout_engine=ImageFont.Layout.BASIC)
+    for index, line in enumerate(lines):
+        text, place = (line, (80, 60 + 2.2 * height * index)) if isinstance(line, str) else line
+        ImageDraw.Draw(page).text(place, text, 20, font, "lm")
+    return page
+
+
+def lattice(*slots, noise=1e-6, alphabet=ALPHABET):
     """A lattice from strings of certain symbols, and dicts of rivals ("" is no symbol)."""
     steps = []
     for slot in slots:
         for rivals in [slot] if isinstance(slot, dict) else [{symbol: 1.0} for symbol in slot]:
             for chances in (rivals, {"": 1.0}):
-                step = np.full(len(ALPHABET) + 1, noise)
+                step = np.full(len(alphabet) + 1, noise)
                 for symbol, chance in chances.items():
-                    step[ALPHABET.index(symbol) + 1 if symbol else 0] += chance
+                    step[alphabet.index(symbol) + 1 if symbol else 0] += chance
                 steps.append(step / step.sum())
-    return CtcLattice(np.array(steps), ALPHABET)
+    return CtcLattice(np.array(steps), alphabet)
 
 
 def marksight(*arguments, stdin=b"", **options):

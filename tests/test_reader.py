@@ -113,8 +113,3 @@ def test_every_everyday_file_gives_its_label(reader):
     with (DATA / "everyday" / "labels.csv").open(encoding="utf-8") as table:
         wanted = {row["file"]: row["text"].split() for row in csv.DictReader(table)}
     assert {name: accepted(reader.read(DATA / "everyday" / name)) for name in wanted} == wanted
-
-
-def test_unread_pages_are_mentioned(reader, tmp_path):
-    picture().save(tmp_path / "a.tif", save_all=True, append_images=[picture("N12345")])
-    assert "first page" in next(reader.read_many(tmp_path)).note

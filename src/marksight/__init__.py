@@ -7,6 +7,7 @@ from marksight.errors import MarksightError, ModelError, PictureError, TableErro
 from marksight.results import Alternative, Mark, Result
 
 if TYPE_CHECKING:
+    from marksight.forms import FormReader
     from marksight.reader import Reader
     from marksight.resolve.fleet import Fleet
 
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Alternative",
     "Fleet",
+    "FormReader",
     "Mark",
     "MarksightError",
     "ModelError",
@@ -24,7 +26,11 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the command can limit NumPy's threads before NumPy starts.
-_LAZY = {"Reader": "marksight.reader", "Fleet": "marksight.resolve.fleet"}
+_LAZY = {
+    "Reader": "marksight.reader",
+    "FormReader": "marksight.forms",
+    "Fleet": "marksight.resolve.fleet",
+}
 
 
 def __getattr__(name: str) -> object:

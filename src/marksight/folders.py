@@ -15,19 +15,23 @@ DRAWING = ".marks.jpg"  # how the copies that --draw saves end
 WINDOWS_HIDDEN = 0x2
 
 
-def expand(paths: Iterable[str | os.PathLike[str]]) -> Iterator[tuple[str, str | PictureError]]:
-    """Each path, with a folder replaced by the pictures under it, in order of name.
+def expand(
+    paths: Iterable[str | os.PathLike[str]], documents: bool = False
+) -> Iterator[tuple[str, str | PictureError]]:
+    """Each path, with a folder replaced by the pictures (and PDF `documents`) under it, by name.
 
     Yields a name with the path to read, or with the reason why a folder cannot be listed.
     """
     for path in (os.fspath(path) for path in paths):
         if os.path.isdir(path):
-            yield from _walk(path, set())
+            yield from _walk(path, (*SUFFIXES, ".pdf") if documents else SUFFIXES, set())
         else:
             yield path, path
 
 
-def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, str | PictureError]]:
+def _walk(
+    folder: str, suffixes: tuple[str, ...], visited: set[str]
+) -> Iterator[tuple[str, str | PictureError]]:
     real = os.path.realpath(folder)
     if real in visited:  # a link back to a folder already read
         return
@@ -40,8 +44,8 @@ def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, str | PictureEr
         return
     for entry in entries:
         if os.path.isdir(entry):
-            yield from _walk(entry.path, visited)
-        elif entry.name.lower().endswith(SUFFIXES) and (
+            yield from _walk(entry.path, suffixes, visited)
+        elif entry.name.lower().endswith(suffixes) and (
             os.path.isfile(entry) or not os.path.exists(entry)
         ):
             yield entry.path, entry.path

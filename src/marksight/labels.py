@@ -9,9 +9,11 @@ from pathlib import Path
 from marksight import tables
 from marksight.errors import TableError
 from marksight.kinds.kind import Kind
+from marksight.kinds.numbers.kind import MODEL, NumberKind, number_kind
 from marksight.tables import column_key
 
 FILE_HEADINGS = ("file", "filename", "path", "image", "photo", "picture")
+BOX_COLUMNS = ("file", "x", "y", "width", "height")
 NO_MARK = ("", "none", "na", "nan", "null", "nomark")  # as `column_key` gives them
 TEXT_HEADINGS = ("text", "registration", "reg", "mark", "marks")
 
@@ -35,6 +37,27 @@ class Example:
                 f"the labels have no column {column!r}: they have {', '.join(self.cells)}"
             )
         return self.cells[column_key(column)]
+
+
+@dataclass(frozen=True)
+class Boxed:
+    """Where a picture's marks are: left, top, right and bottom, as shares of its size."""
+
+    file: Path
+    boxes: tuple[tuple[float, float, float, float], ...]
+
+
+def load_boxes(path: Path) -> list[Boxed]:
+    """From a table of `file`, and each box's centre `x`, `y`, `width` and `height` as shares."""
+    found: dict[Path, list[tuple[float, float, float, float]]] = {}
+    with tables.explained(path):
+        for cells in tables.records(path, BOX_COLUMNS):
+            x, y, width, height = sizes = [tables.number(cells[name]) for name in BOX_COLUMNS[1:]]
+            if not all(0 < size <= 1 for size in sizes):
+                raise TableError(f"the box in {cells['file']!r} is not in shares from 0 to 1")
+            box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+            found.setdefault(path.parent / cells["file"].replace("\\", "/"), []).append(box)
+    return [Boxed(file, tuple(boxes)) for file, boxes in found.items()]
 
 
 def load_labels(path: Path, kind: Kind, where: Sequence[str] = ()) -> list[Example]:
@@ -89,7 +112,10 @@ def _marks(cell: str, kind: Kind) -> tuple[str, ...]:
     cell = re.sub(r"\(.*?\)", " ", cell)  # a remark
     if column_key(cell) in NO_MARK:
         return ()
-    words = re.findall(r"[^\s,;/]+", cell)
+    if isinstance(kind, NumberKind):  # commas and slashes are part of a number
+        words, kind = re.findall(r"[^\s;]*[^\s;,،]", cell), number_kind(MODEL)
+    else:
+        words = re.findall(r"[^\s,;/]+", cell)
     if len(words) > 1 and not all(map(kind.written, words)) and kind.written(cell):
         words = [cell]  # one mark, typed with a space in it
     return tuple(dict.fromkeys(kind.written(word) or word.upper() for word in words))

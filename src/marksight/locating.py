@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageOps
 
-from marksight import quads
+from marksight import ink, quads
 from marksight.engines.neural.detection import Detector
+from marksight.engines.neural.line_detection import LineDetector
+from marksight.engines.neural.line_recognition import LineEngine
 from marksight.engines.neural.recognition import NeuralEngine
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
@@ -15,7 +17,9 @@ from marksight.quads import Points
 # Points of a box, in its own frame, that must lie in the picture. A clipped corner does no harm,
 # but past the end, the gap to a next character must be seen to be empty.
 IN_VIEW = ((0.02, 0.5), (0.1, 0.15), (0.95, 0.15), (1.03, 0.5), (0.95, 0.85), (0.1, 0.85))
+LONG_LINE, END_GAP = 8.0, 0.2  # text heights
 CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
+ROOM = 0.3  # text heights
 MAX_CROP_MARGIN = 400  # pixels
 
 
@@ -28,12 +32,18 @@ class Scene:
     margin: int = 0
 
     @classmethod
-    def of(cls, grey: Image.Image, crop: bool) -> "Scene":
+    def of(cls, grey: Image.Image, crop: bool, heights: float = 1) -> "Scene":
+        """A crop's margin is so many `heights` of it."""
         if not crop:
             return cls(Pyramid(grey))
-        pixels, margin = np.asarray(grey), min(*grey.size, MAX_CROP_MARGIN)
-        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-        return cls(Pyramid(ImageOps.expand(grey, margin, int(np.median(rim)))), margin)
+        margin = min(int(heights * grey.height), MAX_CROP_MARGIN)
+        return cls(Pyramid(ImageOps.expand(grey, margin, ink.paper(np.asarray(grey)))), margin)
+
+    @property
+    def given(self) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of the picture as it was given."""
+        width, height = self.picture.size
+        return self.margin, self.margin, width - self.margin, height - self.margin
 
     def guesses(self) -> list[Points]:
         """Where a crop's mark would be, should the detector miss it."""
@@ -46,16 +56,23 @@ class Scene:
         return boxes if self.margin else []
 
     def at_edge(self, quad: Points) -> bool:
-        corners = quads.place(quad, IN_VIEW)
+        length, height = quads.extent(quad)
+        if length > LONG_LINE * height:  # its ends are judged as a short line's are
+            ends = quads.place(quads.lengthened(quad, END_GAP, END_GAP), [(0, 0.5), (1, 0.5)])
+            corners = np.concatenate([ends, quads.place(quad, IN_VIEW[1:3] + IN_VIEW[4:])])
+        else:
+            corners = quads.place(quad, IN_VIEW)
         return bool((corners < 0).any() or (corners > self.picture.size).any())
 
     def displayed(self, quad: Points) -> tuple[tuple[float, float], ...]:
         """A quad in the pixels of the picture as it was given."""
-        return tuple((round(x, 1), round(y, 1)) for x, y in (quad - self.margin).tolist())
+        return quads.rounded(quad - self.margin)
 
 
 class Locator:
     """With a `corrector`, boxes are moved onto their lines, for engines that cannot do that."""
+
+    crop_margin = 1.0
 
     def __init__(self, detector: Detector, corrector: NeuralEngine | None = None) -> None:
         self._detector, self._corrector = detector, corrector
@@ -71,4 +88,28 @@ class Locator:
                     for look in self._corrector.settle(scene.picture, boxes)
                     if look.line is not None
                 ]
+            yield boxes
+
+
+class PrintLocator:
+    """With a `corrector`, each box is one whole number with a little room round it."""
+
+    crop_margin = 1.5
+
+    def __init__(self, detector: LineDetector, corrector: LineEngine | None = None) -> None:
+        self._detector, self._corrector = detector, corrector
+
+    def sweeps(self, scene: Scene) -> Iterator[list[Points]]:
+        """In a crop, the ink alone nearly always shows where the number is."""
+        if scene.margin and self._corrector:
+            yield [quads.rectangle(*scene.given)]
+            return
+        if scene.margin:
+            box = ink.box(np.asarray(scene.picture.level(0).crop(scene.given)))
+            yield [] if box is None else [box + scene.margin]
+        for boxes in self._detector.sweeps(scene.picture):
+            if self._corrector:
+                seen = self._corrector.read(scene.picture, boxes, lambda lattice: True)
+                roomy = (quads.lengthened(sighting.quad, ROOM, ROOM) for sighting in seen)
+                boxes = [quads.place(box, quads.rectangle(0, -ROOM, 1, 1 + ROOM)) for box in roomy]
             yield boxes

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
+from marksight import pdf
 from marksight.errors import PictureError, describe
 from marksight.streams import read_limited
 
@@ -21,7 +22,9 @@ MAX_BYTES = 2_000_000_000  # of a picture on a pipe; 250 megapixels of 16-bit co
 # Pillow knows more, some of which it hands to outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000")
 HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
-MORE_PAGES = "more pages"  # in a loaded picture's `info`: whether its file has pages after it
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+HEAD = 1024  # bytes, within which a PDF begins
+MAX_PAGES = 20_000
 BAND = 256  # rows
 TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 10**6} megapixels"
 
@@ -30,20 +33,70 @@ if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def load(source: Source, mode: Literal["L", "RGB"] = "L") -> Image.Image:
-    """An upright, opaque, 8-bit picture. Raises `PictureError`."""
+def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = None) -> Image.Image:
+    """An upright, opaque, 8-bit picture: the file's first, or its `page`. Raises `PictureError`."""
     if isinstance(source, np.ndarray):
         return _flatten(_checked(_from_array(source)), mode)
     if isinstance(source, Image.Image):
         with _decoding():
             return _flatten(_upright(_checked(source).copy()), mode)
     with _stream(source) as stream, _decoding():
-        image = _checked(_open(stream, mode))
-        image.draft(mode, None)  # a JPEG then skips its colour planes
-        more_pages = image.format == "TIFF" and getattr(image, "is_animated", False)
-        flat = _flatten(_upright(image), mode)
-        flat.info[MORE_PAGES] = more_pages
-        return flat
+        head = _head(stream)
+        if _is_pdf(head):
+            return pdf.render(stream, page or 1, mode)
+        image = _open(stream, head, mode)
+        if page:
+            image.seek(page - 1)
+        _checked(image).draft(mode, None)  # a JPEG then skips its colour planes
+        return _flatten(_upright(image), mode)
+
+
+def page_count(source: Source) -> int | None:
+    """Of a PDF or TIFF; other pictures have no pages. Raises `PictureError`."""
+    if isinstance(source, np.ndarray | Image.Image):
+        return None
+    with _stream(source) as stream, _decoding():
+        head = _head(stream)
+        if _is_pdf(head):
+            count = pdf.page_count(stream)
+        elif head.startswith(TIFF_SIGNATURES):
+            count = _tiff_pages(_open(stream, head, "L"))
+        else:
+            return None
+    if count > MAX_PAGES:
+        raise PictureError(f"too many pages: the limit is {MAX_PAGES}")
+    return count
+
+
+def _tiff_pages(image: Image.Image) -> int:
+    """A damaged page counts, so that it is reported and those before it are still read."""
+    for count in range(1, MAX_PAGES + 1):
+        try:
+            image.seek(count)
+        except EOFError:
+            return count
+        except Exception:  # decoders raise nearly every type on damaged data
+            break
+    return count + 1
+
+
+def _head(stream: IO[bytes]) -> bytes:
+    head = stream.read(HEAD)
+    stream.seek(0)
+    if not head:
+        raise PictureError("not a picture: the file is empty")
+    return head
+
+
+def _is_pdf(head: bytes) -> bool:
+    before, found, _ = head.partition(pdf.SIGNATURE)
+    return bool(found) and b"\0" not in before  # a picture's metadata may quote the signature
+
+
+def content(path: str | os.PathLike[str]) -> bytes:
+    """All that a file or a pipe holds. Raises `PictureError`."""
+    with _stream(path) as stream:
+        return drain(stream)
 
 
 def _upright(image: Image.Image) -> Image.Image:
@@ -100,13 +153,9 @@ def _decoding() -> Iterator[None]:
         raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
 
 
-def _open(stream: IO[bytes], mode: str) -> Image.Image:
-    head = stream.read(64)
-    stream.seek(0)
-    if not head:
-        raise PictureError("not a picture: the file is empty")
+def _open(stream: IO[bytes], head: bytes, mode: str) -> Image.Image:
     if head[4:8] == b"ftyp":
-        if any(brand in head for brand in HEIF_BRANDS):
+        if any(brand in head[:64] for brand in HEIF_BRANDS):
             return _decode_heif(stream, mode)
         from PIL import AvifImagePlugin
 

@@ -74,3 +74,14 @@ def is_legible(quad: Points) -> bool:
     """Whether the box is the right way round and large enough to hold readable text."""
     length, height = extent(quad)
     return length > MIN_SIZE[0] and height > MIN_SIZE[1]
+
+
+def lengthened(quad: Points, left: float, right: float) -> Points:
+    """Longer at each end by so many of its heights."""
+    length, height = extent(quad)
+    return place(quad, rectangle(-left * height / length, 0, 1 + right * height / length, 1))
+
+
+def rounded(quad: Points) -> tuple[tuple[float, float], ...]:
+    """As results give it."""
+    return tuple((round(x, 1), round(y, 1)) for x, y in quad.tolist())

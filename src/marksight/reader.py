@@ -1,56 +1,41 @@
-"""The pipeline: picture, locate, read, resolve."""
+"""The one class to read with."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from marksight import folders, pictures
-from marksight.engines.engine import Engine, Sighting
+from marksight import folders, pages
 from marksight.engines.neural.model import SHIPPED, Model
 from marksight.errors import MarksightError, ModelError, PictureError
 from marksight.kinds import kind_named
-from marksight.locating import Locator, Scene
+from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
 from marksight.pictures import Source
-from marksight.quads import Points
-from marksight.resolve.calibration import Calibration
+from marksight.pipeline import ENGINES, FilePath, Pipeline, Trace, other_engine
 from marksight.resolve.fleet import Fleet
-from marksight.resolve.resolver import Resolver, distinct
+from marksight.resolve.resolver import rank
 from marksight.results import Mark, Result
 
-ENGINES = ("neural", "zoning")
-AT_EDGE = "the picture's edge may cut it"
 BLANK_RANGE = 8  # grey levels; a crop that spans fewer is blank
-
-FilePath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Trace:
-    """All that reading one picture went through."""
-
-    scene: Scene
-    boxes: list[Points]
-    sightings: list[Sighting]
-    marks: list[Mark]
 
 
 class Reader:
     """Reads marks from pictures. Make one and keep it; several threads may share it.
 
-    `fleet` lists the expected marks, as a file, as strings or as a `Fleet`; with `fleet_only` no
-    other mark is reported. `model` is a folder written by `marksight train`. `crop` says that each
-    picture holds one mark and little else. The zoning engine takes a `metric` file written by
-    `marksight tune`, or the `paper`'s, and further `fonts` for its patterns.
+    `kind` is one kind of mark, or several. `fleet` lists the expected marks, as a file, as strings
+    or as a `Fleet`; with `fleet_only` no other mark is reported. `model` is a folder written by
+    `marksight train`. `crop` says that each picture holds one mark and little else. The zoning
+    engine takes a `metric` file written by `marksight tune`, or the `paper`'s, and further `fonts`
+    for its patterns.
     """
 
     def __init__(
         self,
-        kind: str = "aircraft",
+        kind: str | Sequence[str] = "aircraft",
         engine: str = "neural",
         fleet: FilePath | Iterable[str] | Fleet | None = None,
         *,
@@ -61,89 +46,86 @@ class Reader:
         paper: bool = False,
         fonts: Sequence[FilePath] = (),
     ) -> None:
-        self.kind, self.crop = kind_named(kind), crop
+        names = list(dict.fromkeys([kind] if isinstance(kind, str) else kind))
+        self.kinds, self.crop = [kind_named(name) for name in names or [""]], crop
+        self.kind = self.kinds[0]
         if engine not in ENGINES:
             raise MarksightError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
+        for each in self.kinds:
+            if ENGINES[engine] not in (None, each.model):
+                raise MarksightError(
+                    f"{engine} cannot read {each.name}: it is for --kind {ENGINES[engine]}"
+                )
         if engine != "zoning" and (metric or paper or fonts):
             raise MarksightError("--metric, --paper and --font are for --engine zoning")
         if fleet_only and fleet is None:
             raise MarksightError("--fleet-only needs a list: give --fleet")
-        trained = Model.load(SHIPPED / kind if model is None else Path(model))
-        if trained.kind != kind:
-            raise ModelError(f"{trained.folder}: the model reads {trained.kind}, not {kind}")
-        neural = trained.engine()
-        self.engine, calibration = (
-            _zoning(metric, paper, fonts) if engine == "zoning" else (neural, trained.calibration)
-        )
-        self.locator = Locator(trained.detector(), None if self.engine is neural else neural)
-        self.fleet = _fleet(fleet)
-        self.resolver = Resolver(self.kind, calibration, self.fleet, fleet_only)
+        needed = dict.fromkeys(each.model for each in self.kinds)
+        own = None if model is None else Model.load(Path(model))
+        if own and own.kind not in needed:
+            raise ModelError(f"{own.folder}: the model reads {own.kind}, not {' or '.join(names)}")
+        other = other_engine(engine, metric, paper, fonts)
+        self.fleet = self._fleet(fleet)
+        self.pipelines = {
+            name: Pipeline.of(
+                own if own and own.kind == name else Model.load(SHIPPED / name),
+                [each for each in self.kinds if each.model == name],
+                other,
+                self.fleet,
+                fleet_only,
+                crop,
+            )
+            for name in needed
+        }
+        first = self.pipelines[self.kind.model]
+        self.locator, self.engine, self.resolver = first.locator, first.engine, first.resolver
+
+    def _fleet(self, given: FilePath | Iterable[str] | Fleet | None) -> Fleet | None:
+        if isinstance(given, str | os.PathLike):
+            return Fleet.load(given, self.kinds)
+        return given if given is None or isinstance(given, Fleet) else Fleet(given)
+
+    @property
+    def reads_documents(self) -> bool:
+        """Whether the PDF files in a folder are to be read too."""
+        return any(isinstance(kind, NumberKind) for kind in self.kinds)
 
     def read(self, source: Source) -> list[Mark]:
-        """The marks in a file, bytes, PIL image or array, best first. Raises `PictureError`."""
-        return self.trace(pictures.load(source)).marks
+        """The marks in a file, bytes, PIL image or array, best first; those of a PDF or TIFF page
+        by page. Raises `PictureError`."""
+        sheets = pages.split([("", source)])
+        return [mark for page in sheets for mark in self._marks(page.load(), page.number)]
 
     def read_many(
         self, paths: FilePath | Iterable[FilePath], threads: int | None = None
     ) -> Iterator[Result]:
-        """A result for each file, and for each picture under each folder, in order.
+        """A result for each file or page, and for each picture under each folder, in order.
 
         A picture that cannot be read gives a result with an `error`. All cores work by default.
         """
-        named = folders.expand([paths] if isinstance(paths, str | os.PathLike) else paths)
-        return ordered_map(lambda item: self.result(*item), named, threads)
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        named = folders.expand(given, self.reads_documents)
+        return ordered_map(lambda page: self.result(*page), pages.split(named), threads)
 
-    def result(self, name: str, source: Source | PictureError) -> Result:
-        """As `read`, but a bad picture gives a result with an `error`."""
-        if isinstance(source, PictureError):
-            return Result(name, error=str(source))
+    def result(self, name: str, source: Source | PictureError, page: int | None = None) -> Result:
+        """As `read`, for one `page`, but a bad picture gives a result with an `error`."""
         try:
-            grey = pictures.load(source)
+            grey = pages.Page(name, source, page).load()
         except PictureError as error:
-            return Result(name, error=str(error))
+            return Result(name, error=str(error), page=page)
         if self.crop and _is_blank(grey):
-            return Result(name, note="the crop is blank: there is nothing to read")
-        note = "only the first page was read" if grey.info.get(pictures.MORE_PAGES) else None
-        return Result(name, tuple(self.trace(grey).marks), note=note)
+            return Result(name, note="the crop is blank: there is nothing to read", page=page)
+        return Result(name, tuple(self._marks(grey, page)), page=page)
 
     def trace(self, grey: Image.Image) -> Trace:
-        """Read a loaded picture. Finer sweeps are made only until a mark is accepted."""
-        scene = Scene.of(grey, self.crop)
-        boxes: list[Points] = []
-        sightings: list[Sighting] = []
-        marks: list[Mark] = []
-        for found in self.locator.sweeps(scene):
-            seen = self.engine.read(scene.picture, found, self.resolver.promising)
-            resolved = [
-                self.resolver.resolve(
-                    s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad) else None
-                )
-                for s in seen
-            ]
-            boxes, sightings = boxes + found, sightings + seen
-            marks = distinct([*marks, *filter(None, resolved)])
-            if marks and marks[0].status == "accepted":
-                break
-        return Trace(scene, boxes, sightings, marks[:1] if self.crop else marks)
+        """Read a loaded picture for the first kind, and those that share its model."""
+        return self.pipelines[self.kind.model].trace(grey)
 
-
-def _zoning(
-    metric: FilePath | None, paper: bool, fonts: Sequence[FilePath]
-) -> tuple[Engine, Calibration]:
-    from marksight.engines.zoning.metric import Metric
-    from marksight.engines.zoning.patterns import ZONING, font_face
-    from marksight.engines.zoning.recognition import ZoningEngine
-
-    if metric and paper:
-        raise MarksightError("give --metric or --paper, not both")
-    tuned = Metric.load(Path(metric or ZONING / ("paper.json" if paper else "metric.json")))
-    return ZoningEngine(tuned, [font_face(Path(font)) for font in fonts]), tuned.calibration
-
-
-def _fleet(given: FilePath | Iterable[str] | Fleet | None) -> Fleet | None:
-    if isinstance(given, str | os.PathLike):
-        return Fleet.load(given)
-    return given if given is None or isinstance(given, Fleet) else Fleet(given)
+    def _marks(self, grey: Image.Image, page: int | None) -> list[Mark]:
+        marks = [mark for each in self.pipelines.values() for mark in each.trace(grey).marks]
+        if len(self.pipelines) > 1:
+            marks = sorted(marks, key=rank)[: 1 if self.crop else None]
+        return [replace(mark, page=page) for mark in marks] if page else marks
 
 
 def _is_blank(grey: Image.Image) -> bool:

@@ -7,9 +7,9 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO
 
@@ -74,6 +74,30 @@ def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
     """The first rows that are not empty, trimmed, and the rest as they are."""
     trimmed = ([cell.strip() for cell in row] for row in rows)
     return list(islice(filter(any, trimmed), HEAD_ROWS)), rows
+
+
+def records(path: Path, *layouts: Sequence[str]) -> Iterator[dict[str, str]]:
+    """The filled rows, by `column_key`, under the first header that has some layout's columns."""
+    head, rest = peek(next(iter(sheets(path)), iter(())))
+    for index, header in enumerate(head):
+        keys = list(map(column_key, header))
+        if any(set(layout) <= set(keys) for layout in layouts):
+            for row in chain(head[index + 1 :], rest):
+                cells = [cell.strip() for cell in row]
+                if any(cells[len(keys) :]):
+                    raise TableError(f"the row for {cells[0]!r} has more cells than the header")
+                if any(cells):
+                    yield dict(zip(keys, chain(cells, repeat("")), strict=False))
+            return
+    raise TableError(f"no header found: it needs the columns {', '.join(layouts[0])}")
+
+
+def number(cell: str) -> float:
+    """With a decimal point or comma, in any script's digits; 25% is 0.25."""
+    found = re.fullmatch(r"(\d*)(?:[.,٫](\d+))?\s*([%٪]?)", cell)
+    if not found or not (found[1] or found[2]):
+        raise TableError(f"{cell!r} is not a number" if cell else "a number is missing")
+    return float(f"{found[1] or 0}.{found[2] or 0}") / (100 if found[3] else 1)
 
 
 def _limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:

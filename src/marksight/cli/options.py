@@ -23,7 +23,13 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
-kind = click.option("--kind", default="aircraft", help="The kind of mark.")
+kind = click.option(
+    "--kind",
+    default=["aircraft"],
+    multiple=True,
+    help="aircraft, farsi (every number), amount, or ir-plate, -national-id, -card, -sheba, -bill, "
+    "-legal-id, -sayad, -postal, -mobile or -date. May be repeated.",
+)
 threads = click.option(
     "--threads", type=click.IntRange(1, 1024), metavar="N", help="Cores to use, if not all."
 )
@@ -62,7 +68,7 @@ output = _together(
 # Each is named as the argument of `Reader` that it sets.
 reader = _together(
     kind,
-    click.option("--engine", default="neural", help="What reads: neural or zoning."),
+    click.option("--engine", default="neural", help="What reads: neural, zoning or neurofuzzy."),
     click.option(
         "--fleet",
         type=Path,

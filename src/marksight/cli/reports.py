@@ -13,7 +13,9 @@ CSV_COLUMNS = (
     "source", "text", "confidence", "status", "listed", "country", "icao24", "doubt",
     "alternatives", "quad", "error",
 )  # fmt: skip
+FARSI_COLUMNS = ("kind", "printed", "valid", "repaired", "fields")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+LEFT_TO_RIGHT = "\u200e"  # after a plate's letter, or a terminal would turn the rest round
 
 
 class Format(StrEnum):
@@ -33,73 +35,65 @@ def csv_line(cells: Iterable[object]) -> str:
 
 
 class Report:
-    """`fleet_columns` is None without a fleet list."""
+    """`fleet_columns` is None without a fleet list. `farsi` adds what Farsi kinds report."""
 
-    def __init__(self, form: Format, fleet_columns: Sequence[str] | None) -> None:
-        self._form, self._listing, self._columns = (
-            form,
-            fleet_columns is not None,
-            fleet_columns or (),
-        )
+    def __init__(
+        self, form: Format, fleet_columns: Sequence[str] | None, farsi: bool = False
+    ) -> None:
+        self._form, self._farsi = form, farsi
+        self._listing, self._details = fleet_columns is not None, fleet_columns or ()
+        self._added = ("page", *FARSI_COLUMNS) if farsi else ("page",)
 
     def header(self) -> list[str]:
         if self._form is Format.CSV:
-            return [
-                csv_line(
-                    [
-                        *CSV_COLUMNS,
-                        *(
-                            f"fleet {name}" if name in CSV_COLUMNS else name
-                            for name in self._columns
-                        ),
-                    ]
-                )
-            ]
+            own = (*CSV_COLUMNS, *self._added)
+            details = (f"fleet {name}" if name in own else name for name in self._details)
+            return [csv_line([*CSV_COLUMNS, *details, *self._added])]
         if self._form is Format.TABLE:
-            return [self._table_line("MARK", "CONF.", "STATUS", "COUNTRY", "LISTED", "PICTURE")]
+            sort = "KIND" if self._farsi else "COUNTRY"
+            return [self._table_line("MARK", "CONF.", "STATUS", sort, "LISTED", "PICTURE")]
         return []
 
     def lines(self, result: Result) -> list[str]:
         if self._form is Format.JSONL:
             return [json.dumps(result.to_dict(), ensure_ascii=False)]
         if self._form is Format.CSV:
-            blank = [
-                result.source,
-                *[None] * (len(CSV_COLUMNS) - 2),
-                result.error,
-                *[None] * len(self._columns),
-            ]
-            return [self._csv_mark(result.source, mark) for mark in result.marks] or [
-                csv_line(blank)
-            ]
-        blank_line = self._table_line(
-            "-", "", "failed" if result.error else "no mark", "", "", result.source
-        )
-        return [self._table_mark(result.source, mark) for mark in result.marks] or [blank_line]
+            return [self._csv_line(result, mark) for mark in result.marks or [None]]
+        status = "failed" if result.error else "no mark"
+        return [self._table_mark(result, mark) for mark in result.marks] or [
+            self._table_line("-", "", status, "", "", result.place)
+        ]
 
-    def _csv_mark(self, source: str, mark: Mark) -> str:
-        listed = None if mark.listed is None else str(mark.listed).lower()
-        alternatives = " ".join(f"{rival.text}:{rival.confidence}" for rival in mark.alternatives)
-        return csv_line([
-            source, mark.text, mark.confidence, mark.status, listed, mark.country, mark.icao24,
-            mark.doubt, alternatives, json.dumps(mark.quad), None,
-            *map(mark.details.get, self._columns),
-        ])  # fmt: skip
+    def _csv_line(self, result: Result, mark: Mark | None) -> str:
+        cells: dict[str, object] = {}
+        if mark:
+            cells = {k: str(v).lower() if isinstance(v, bool) else v for k, v in vars(mark).items()}
+            cells |= {
+                "alternatives": " ".join(f"{r.text}:{r.confidence}" for r in mark.alternatives),
+                "quad": json.dumps(mark.quad),
+                "fields": " ".join(f"{name}={value}" for name, value in mark.fields.items()),
+            }
+        cells |= {"source": result.source, "error": result.error, "page": result.page}
+        details = map((mark.details if mark else {}).get, self._details)
+        return csv_line([*map(cells.get, CSV_COLUMNS), *details, *map(cells.get, self._added)])
 
-    def _table_mark(self, source: str, mark: Mark) -> str:
-        notes = f"  ({', '.join(mark.details.values())})" if mark.details else ""
-        listed = "yes" if mark.listed else "no"
+    def _table_mark(self, result: Result, mark: Mark) -> str:
+        remarks = [*mark.details.values(), *filter(None, [mark.fields.get("gregorian")])]
         return self._table_line(
-            mark.text,
+            "".join(c if c.isascii() else c + LEFT_TO_RIGHT for c in mark.text),
             f"{mark.confidence:.3f}",
-            mark.status,
-            mark.country or "",
-            listed,
-            source + notes,
+            "invalid" if mark.valid is False else mark.status,
+            mark.kind if self._farsi else mark.country or "",
+            "yes" if mark.listed else "no",
+            result.place + (f"  ({', '.join(remarks)})" if remarks else ""),
         )
 
     def _table_line(
-        self, text: str, confidence: str, status: str, country: str, listed: str, rest: str
+        self, text: str, confidence: str, status: str, sort: str, listed: str, rest: str
     ) -> str:
+        first, fourth = (26, 16) if self._farsi else (10, 9)
+        first += text.count(LEFT_TO_RIGHT)
         listing = f"{listed:<8}" if self._listing else ""
-        return f"{text:<11}{confidence:<7}{status:<11}{country:<9}{listing}{printable(rest)}"
+        return (
+            f"{text:<{first}} {confidence:<7}{status:<11}{sort:<{fourth}}{listing}{printable(rest)}"
+        )

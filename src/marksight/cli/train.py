@@ -37,7 +37,14 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     help="Photos without marks, to paint on. May be repeated.",
 )
 @click.option("--fonts", type=FOLDER, multiple=True, help="More fonts. May be repeated.")
-@options.kind
+@click.option("--crop", is_flag=True, help="Each picture holds one mark and little else.")
+@click.option(
+    "--boxes",
+    type=Path,
+    metavar="FILE",
+    help="More photos, with boxes but no text, for the locator.",
+)
+@click.option("--kind", default="aircraft", help="The kind of mark.")
 @options.threads
 @options.seed
 def train(
@@ -49,6 +56,8 @@ def train(
     from_scratch: bool,
     backgrounds: tuple[Path, ...],
     fonts: tuple[Path, ...],
+    crop: bool,
+    boxes: Path | None,
     kind: str,
     threads: int | None,
     seed: int,
@@ -63,15 +72,18 @@ def train(
     if base and from_scratch:
         raise MarksightError("give --base or --from-scratch, not both")
     from marksight.engines.neural.model import SHIPPED
+    from marksight.kinds import kind_named
+    from marksight.labels import load_boxes
     from marksight.training import run
     from marksight.training.plan import Plan, set_aside, training_examples
 
     log_to_terminal()
+    name = kind_named(kind).model
     fitted, aside = set_aside(training_examples(labels, kind, where) if labels else ())
     plan = Plan(
         out=out,
-        kind=kind,
-        base=None if from_scratch else base or SHIPPED / kind,
+        kind=name,
+        base=None if from_scratch else base or SHIPPED / name,
         fitted=fitted,
         aside=aside,
         backgrounds=backgrounds,
@@ -79,5 +91,7 @@ def train(
         minutes=minutes,
         threads=threads or cores(),
         seed=seed,
+        crop=crop,
+        boxed=tuple(load_boxes(boxes)) if boxes else (),
     )
     run.train(plan, log_to_terminal)

@@ -44,10 +44,14 @@ class Lattice(ABC):
 
 @dataclass(frozen=True)
 class Sighting:
-    """One line of text, with a lattice for each look that was taken at it."""
+    """One line of text, with a lattice for each look that was taken at it.
+
+    With a `doubt`, no reading of it is accepted.
+    """
 
     quad: Points
     lattices: tuple[Lattice, ...]
+    doubt: str | None = None
 
 
 Promising = Callable[[Lattice], bool]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 from marksight import drawing, pictures, quads
@@ -11,12 +12,14 @@ from marksight.engines.zoning.lattice import CutLattice
 from marksight.engines.zoning.recognition import ZoningEngine
 from marksight.explaining import markup, stages
 from marksight.explaining.markup import Html, image, table, tag
-from marksight.reader import Reader, Trace
+from marksight.pipeline import Trace
+from marksight.reader import Reader
 from marksight.resolve.calibration import MAX_RIVAL_ODDS
 from marksight.resolve.resolver import evidence_of
 
 PHOTO_SIZE = (1400, 1000)
-REGION = quads.rectangle(-0.15, -0.4, 1.15, 1.4)
+REGION = quads.rectangle(0, -0.4, 1, 1.4)
+REGION_HEIGHT, MAX_REGION_WIDTH = 72, 1000  # pixels
 MAX_LINES = 12
 MAX_READINGS = 8
 
@@ -69,9 +72,12 @@ def _overview(photo: Image.Image, trace: Trace) -> Image.Image:
 
 
 def _line(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html]:
+    length, height = quads.extent(sighting.quad)
+    region = quads.place(quads.lengthened(sighting.quad, 0.8, 0.8), REGION)
+    width = min(round((length / height + 1.6) * REGION_HEIGHT / 1.8), MAX_REGION_WIDTH)
     yield tag("h3", "Region, straightened")
     yield image(
-        Image.fromarray(trace.scene.picture.strip(quads.place(sighting.quad, REGION), 296, 72)),
+        Image.fromarray(trace.scene.picture.strip(region, width, REGION_HEIGHT)),
         "the region",
         2,
     )
@@ -100,8 +106,8 @@ def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html
     ranked = sorted(readings, key=lambda reading: -confidences.get(reading.text, 0))[:MAX_READINGS]
     rows = (
         [
-            reading.spelling,
-            reading.text,
+            tag("bdo", reading.spelling, dir="ltr"),
+            tag("bdo", reading.text, dir="ltr"),
             reading.shape.country or "",
             f"{reading.chance:.2g}",
             f"{reading.shape.weight:.2g}",
@@ -115,8 +121,9 @@ def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html
         ["spelling", "mark", "country", "lattice", "grammar", "list", "mark's confidence", "doubt"],
         rows,
     )
-    quad = trace.scene.displayed(sighting.quad)
-    mark = next((mark for mark in trace.marks if mark.quad == quad), None)
+    own = sighting.quad - trace.scene.margin
+    marks = (mark for mark in trace.marks if mark.text in confidences)
+    mark = next((mark for mark in marks if quads.covers(own, np.array(mark.quad))), None)
     verdict = (
         f"{mark.text}: {mark.status}" + (f", as {mark.doubt}" if mark.doubt else "")
         if mark

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from string import ascii_uppercase, digits
 
-from marksight.kinds.grammar import HIDDEN, Grammar, Shape
+from marksight.kinds.grammar import HIDDEN, PARTLY_HIDDEN, Grammar, Shape
 from marksight.kinds.kind import Kind
 from marksight.kinds.n_numbers import address
 from marksight.kinds.registers import Series, all_series
@@ -19,7 +19,6 @@ FRAGMENT = 0.002
 FULL_LENGTH = 0.3  # something stands right after the mark, but no longer mark begins this way
 
 UNSEEN_HYPHEN = "no hyphen was seen"
-PARTLY_HIDDEN = "part of it may be hidden"
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 OTHER = "~"  # in a lattice: a run of symbols that no mark holds, such as lower case
 HIDDEN = "?"  # in a lattice: a stretch that something hides or cuts off
+PARTLY_HIDDEN = "part of it may be hidden"
 
 
 class Language(Protocol):

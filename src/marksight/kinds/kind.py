@@ -12,7 +12,12 @@ class Kind:
     name: str
     alphabet: str
     grammar: Grammar
-    address: Callable[[str], str | None]  # the transponder address that a mark implies, if any
+    address: Callable[[str], str | None] = lambda text: None  # the transponder's, if implied
+
+    @property
+    def model(self) -> str:
+        """The name of the trained model that reads it."""
+        return self.name
 
     def written(self, typed: str) -> str | None:
         """The written form of a mark as somebody typed it (`g abcd` is G-ABCD), if it is one."""
@@ -20,3 +25,15 @@ class Kind:
         spelling = re.sub("[\u2010-\u2015\u2212]", "-", visible)
         shape = self.grammar.match(spelling) or self.grammar.match(spelling.replace("-", ""))
         return shape.write(spelling) if shape else None
+
+    def spelling(self, text: str) -> str:
+        """A written mark in the symbols of its lattices."""
+        return text
+
+    def printed(self, text: str) -> str | None:
+        """The mark in Persian digits, if that is how it is printed."""
+        return None
+
+    def fields(self, text: str) -> dict[str, str]:
+        """The mark's named parts."""
+        return {}

@@ -3,8 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+
+from marksight.kinds.kind import Kind
+from marksight.kinds.numbers.symbols import TO_LATIN
+from marksight.kinds.plates import plate
 
 MAX_ODDS = 30.0  # settles a close call, and cannot overrule a clear reading
 # Nearly every mark has a neighbour in a world-wide list, and such a list still lacks one in eight.
@@ -18,7 +22,8 @@ def key(mark: str) -> str:
     plain = mark.replace("-", "").strip().upper()
     if plain.isalnum() and plain.isascii():
         return plain
-    return re.sub("[^0-9A-Z]", "", unicodedata.normalize("NFKC", plain))
+    latin = unicodedata.normalize("NFKC", plain).translate(TO_LATIN)
+    return plate().written(latin) or re.sub("[^0-9A-Z]", "", latin)
 
 
 class Fleet:
@@ -30,12 +35,18 @@ class Fleet:
         self._headers: dict[str, tuple[str, ...]] = {}
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Fleet":
-        """Read a plain list, a CSV file, a workbook or a registry's file. Raises `TableError`."""
-        from marksight.resolve.fleet_files import fill
+    def load(cls, path: str | os.PathLike[str], kinds: Sequence[Kind] = ()) -> "Fleet":
+        """Read a plain list, a CSV file, a workbook or a registry's file. Raises `TableError`.
+
+        It lists aircraft, unless `kinds` are all Farsi.
+        """
+        from marksight.resolve.fleet_files import fill, fill_with_numbers
 
         fleet = cls()
-        fill(fleet, Path(path))
+        if kinds and all(kind.name != "aircraft" for kind in kinds):
+            fill_with_numbers(fleet, Path(path), kinds)
+        else:
+            fill(fleet, Path(path))
         return fleet
 
     def extend(self, columns: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]]) -> None:

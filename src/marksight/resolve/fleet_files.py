@@ -2,16 +2,19 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
 from marksight import tables
 from marksight.errors import TableError
+from marksight.kinds.kind import Kind
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.fleet_columns import (
     BARE_N_NUMBER,
+    RIVAL,
     SERIAL,
     entries_in,
     find_layout,
@@ -39,6 +42,37 @@ def fill(fleet: Fleet, path: Path) -> None:
             raise TableError(
                 "no registrations found: give one a line, or a column headed 'registration'"
             )
+
+
+def fill_with_numbers(fleet: Fleet, path: Path, kinds: Sequence[Kind]) -> None:
+    """From the one column that holds numbers of these kinds."""
+
+    def written(row: Row, column: int) -> str | None:
+        cells = row[column : column + 1]
+        return next(filter(None, (kind.written(c) for c in cells for kind in kinds)), None)
+
+    with tables.explained(path):
+        for sheet in tables.sheets(path):
+            head, rest = tables.peek(sheet)
+            digits = Counter[int]()
+            for row in head:
+                digits.update({i: len(written(row, i) or "") for i in range(len(row))})
+            (column, most), (rival, fewer) = [*digits.most_common(2), (0, 0), (0, 0)][:2]
+            if not most:
+                continue
+            if fewer >= RIVAL * most:
+                first, second = sorted((column + 1, rival + 1))
+                raise TableError(f"columns {first} and {second} both hold such numbers: keep one")
+            start = next(i for i, row in enumerate(head) if written(row, column))
+            header = head[start - 1] if start and len(head[start - 1]) > column else []
+            kept = _own_columns(
+                header, [i for i in range(len(header or head[start])) if i != column]
+            )
+            rows = chain(head[start:], rest)
+            marks = ((written(row, column), row + [""] * len(digits)) for row in rows)
+            fleet.extend(kept.values(), ((m, [row[i] for i in kept]) for m, row in marks if m))
+        if not len(fleet):
+            raise TableError(f"no numbers of the kind {kinds[0].name} found: give one a line")
 
 
 def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -> None:

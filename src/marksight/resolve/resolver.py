@@ -1,7 +1,7 @@
 """Decide which marks the lattices show, and how sure each is. Knows nothing of pixels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -44,6 +44,19 @@ class Reading:
         return self.shape.write(self.spelling)
 
 
+def pooled(looks: Iterable[Mapping[str, float]]) -> list[tuple[str, float]]:
+    """Spellings with their probability over several looks at one line, likeliest first.
+
+    The looks share their pixels and so their errors: they are averaged, not multiplied.
+    """
+    found = list(looks)
+    chances: dict[str, float] = defaultdict(float)
+    for look in found:
+        for spelling, chance in look.items():
+            chances[spelling] += chance / len(found)
+    return sorted(chances.items(), key=lambda item: -item[1])
+
+
 def evidence_of(readings: Sequence[Reading]) -> Evidence:
     weights: dict[str, float] = defaultdict(float)
     for reading in readings:
@@ -58,7 +71,7 @@ class Resolver:
     def __init__(
         self, kind: Kind, calibration: Calibration, fleet: Fleet | None = None, closed: bool = False
     ) -> None:
-        self.kind, self.calibration, self.fleet = kind, calibration, fleet
+        self.kind, self.calibration, self.fleet, self.closed = kind, calibration, fleet, closed
         self._closed = ClosedList(fleet) if fleet is not None and closed else None
         self.list_odds = 1.0 if fleet is None else fleet.odds
         if fleet and closed:
@@ -72,17 +85,13 @@ class Resolver:
         return sum(lattice.search(self.kind.grammar).values()) > PROMISING
 
     def readings(self, lattices: Sequence[Lattice]) -> list[Reading]:
-        """Pool looks at one line by string, likeliest first.
-
-        The looks share their pixels and so their errors: they are averaged, not multiplied.
-        """
-        pooled: dict[str, float] = defaultdict(float)
-        for lattice in lattices:
-            listed = lattice.search(self._closed, CLOSED) if self._closed else {}
-            for spelling, chance in (lattice.search(self.kind.grammar) | listed).items():
-                pooled[spelling] += chance / len(lattices)
-        ranked = sorted(pooled.items(), key=lambda item: -item[1])
-        return [Reading(spelling, chance, self._shape(spelling)) for spelling, chance in ranked]
+        """What several looks at one line may spell, likeliest first."""
+        searches = (
+            lattice.search(self.kind.grammar)
+            | (lattice.search(self._closed, CLOSED) if self._closed else {})
+            for lattice in lattices
+        )
+        return [Reading(text, chance, self._shape(text)) for text, chance in pooled(searches)]
 
     def _shape(self, spelling: str) -> Shape:
         if shape := self.kind.grammar.match(spelling):
@@ -105,7 +114,22 @@ class Resolver:
         self, lattices: Sequence[Lattice], quad: Quad, doubt: str | None = None
     ) -> Mark | None:
         """The mark that several looks at one line show. With a `doubt` it is never accepted."""
-        readings = self.readings(lattices)
+        return self.decide(self.readings(lattices), quad, doubt)
+
+    def marks(self, lattices: Sequence[Lattice], quad: Quad, doubt: str | None) -> list[Mark]:
+        """As `resolve`, for kinds of which one line may hold several."""
+        mark = self.resolve(lattices, quad, doubt)
+        return [mark] if mark else []
+
+    def merge(self, marks: Iterable[Mark]) -> list[Mark]:
+        """A picture's marks, best first."""
+        return distinct(marks)
+
+    def suffices(self, best: Mark) -> bool:
+        """Whether to look no further in a picture."""
+        return best.status == "accepted"
+
+    def decide(self, readings: Sequence[Reading], quad: Quad, doubt: str | None) -> Mark | None:
         ranked = list(self.confidences(readings).items())
         if not ranked or ranked[0][1] < (REPORT_CLOSED if self._closed else REPORT):
             return None
@@ -127,6 +151,9 @@ class Resolver:
             icao24=self.kind.address(text),
             details=self.fleet.details(text) if self.fleet else {},
             doubt=doubt,
+            kind=self.kind.name,
+            printed=self.kind.printed(text),
+            fields=self.kind.fields(text),
         )
 
     def _overruled(self, text: str, readings: Sequence[Reading]) -> str | None:
@@ -139,17 +166,17 @@ class Resolver:
 def distinct(marks: Iterable[Mark]) -> list[Mark]:
     """One mark for each aircraft, best first, though it is painted twice and read once badly."""
     kept: list[Mark] = []
-    for mark in sorted(marks, key=_rank):
+    for mark in sorted(marks, key=rank):
         if not any(mark.text == other.text or _poorer_copy(mark, other) for other in kept):
             kept.append(mark)
     longer = [mark.text for mark in kept if mark.confidence > LIKELY]
     for index, mark in enumerate(kept):
         if not mark.doubt and any(mark.text in text and mark.text != text for text in longer):
             kept[index] = replace(mark, status="uncertain", doubt=PART_OF_ANOTHER)
-    return sorted(kept, key=lambda mark: (mark.doubt == PART_OF_ANOTHER, _rank(mark)))
+    return sorted(kept, key=lambda mark: (mark.doubt == PART_OF_ANOTHER, rank(mark)))
 
 
-def _rank(mark: Mark) -> tuple[bool, float]:
+def rank(mark: Mark) -> tuple[bool, float]:
     return mark.status != "accepted", -mark.confidence
 
 

@@ -110,15 +110,18 @@ def export(network: Network, samples: Iterable[NDArray[Any]], file: Path) -> Non
                 "CalibMovingAverage": True
             },  # a batch's usual range, not the rarest spike
         )
-    weights: dict[str, Any] = {name: value.numpy() for name, value in network.state_dict().items()}
+    weights: dict[str, Any] = {  # half precision is plenty for kernels, and halves the file
+        name: (value.half() if value.ndim == 4 else value).numpy()
+        for name, value in network.state_dict().items()
+    }
     np.savez(file.with_suffix(".npz"), **weights)
 
 
-def load_weights(network: Network, file: Path) -> None:
+def load_weights(network: Network, file: Path, head: bool = True) -> None:
+    """Without its `head`, a network of another alphabet can lend what it has learnt."""
     try:
         with np.load(file) as weights:
-            network.load_state_dict(
-                {name: torch.from_numpy(value) for name, value in weights.items()}
-            )
+            own = {} if head else {f"head.{k}": v for k, v in network.head.state_dict().items()}
+            network.load_state_dict({k: torch.from_numpy(v) for k, v in weights.items()} | own)
     except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
         raise ModelError(f"{file}: the float weights are missing or damaged") from error

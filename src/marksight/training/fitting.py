@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from marksight.training.batches import Batch
 from marksight.training.networks import Network
 from marksight.training.optimiser import Muon
-from marksight.training.samples import Batch
 
 Batches = Callable[[np.random.Generator], Iterator[Batch]]
 

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+import numpy as np
 from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural.model import Model
 from marksight.engines.neural.recognition import Look
+from marksight.locating import Scene
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
@@ -23,8 +25,15 @@ class MarkFinder:
     def __init__(self, model: Model) -> None:
         self._detector, self._engine = model.detector(), model.engine()
 
-    def find(self, grey: Image.Image, texts: Sequence[str]) -> list[tuple[str, Points]]:
+    def find(
+        self, grey: Image.Image, texts: Sequence[str], crop: bool = False
+    ) -> list[tuple[str, Points]]:
         """Each place where one of `texts` is painted, as far as the model can tell."""
+        if crop:
+            scene = Scene.of(grey, crop)
+            lines = [line for line in self.lines(scene.picture, texts, scene.guesses()) if line[0]]
+            guess = [(text, np.mean(scene.guesses(), axis=0)) for text in texts[:1]]
+            return [(text, quad - scene.margin) for text, quad in lines[:1] or guess]
         found: list[tuple[str, Points]] = []
         for stretch in STRETCHES:
             missing = [text for text in texts if text not in dict(found)]
@@ -37,10 +46,21 @@ class MarkFinder:
                 ]
         return found
 
-    def lines(self, picture: Pyramid, texts: Sequence[str]) -> list[tuple[str, Points]]:
+    def settle(self, grey: Image.Image, box: Points) -> Points:
+        """A box that somebody drew round a mark, moved onto its text."""
+        lines = [look.line for look in self._engine.settle(Pyramid(grey), [box])]
+        return next((line for line in lines if line is not None and quads.covers(box, line)), box)
+
+    def lines(
+        self, picture: Pyramid, texts: Sequence[str], guesses: Sequence[Points] = ()
+    ) -> list[tuple[str, Points]]:
         """Every line of capitals, with which of `texts` it is, or an empty string."""
         whole = quads.rectangle(0, 0, *picture.size)  # the picture may be a crop
-        boxes = [whole, *(box for sweep in self._detector.sweeps(picture) for box in sweep)]
+        boxes = [
+            whole,
+            *guesses,
+            *(box for sweep in self._detector.sweeps(picture) for box in sweep),
+        ]
         fits = [
             (
                 *max([(MIN_LOG_PROBABILITY, ""), *((_fit(look, text), text) for text in texts)]),

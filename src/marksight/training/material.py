@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from marksight import quads
+from marksight.locating import Scene
 from marksight.pictures import scaled
 from marksight.pyramid import Pixels
 from marksight.quads import Points
@@ -56,19 +57,27 @@ def erase(pixels: Pixels, quad: Points) -> Pixels:
 
 class Material:
     def __init__(self) -> None:
-        self.sites: list[Site] = []
+        self.sites: list[Site] = []  # whose text is known
+        self.scenes: list[Site] = []  # whose surroundings are
         self._backgrounds: list[tuple[Pixels, Pixels, Pixels]] = []
 
     def add(self, grey: Image.Image, marks: Sequence[tuple[str, Points]] = ()) -> None:
-        """Add a picture, with the text and box of each mark known to be in it."""
+        """Add a picture, with the box, and the text if it is known, of each mark in it."""
         for text, quad in marks:
-            self.sites.append(_site(grey, quad, text, [q for _, q in marks if q is not quad]))
+            site = _site(grey, quad, text, [q for _, q in marks if q is not quad])
+            self.scenes.append(replace(site, blank=erase(site.pixels, site.quad)))
+            self.sites += [site] if text else []
         scale = min(BACKGROUND_SIDE / max(grey.size), 1)
         pixels = np.asarray(scaled(grey, scale))
         for _, quad in marks:
             pixels = erase(pixels, quad * scale)
         half = scaled(Image.fromarray(pixels), 0.5)
         self._backgrounds.append((pixels, np.asarray(half), np.asarray(scaled(half, 0.5))))
+
+    def add_crop(self, grey: Image.Image, marks: Sequence[tuple[str, Points]]) -> None:
+        scene = Scene.of(grey, crop=True)
+        framed = scene.picture.level(0)
+        self.sites += [_site(framed, quad + scene.margin, text, ()) for text, quad in marks]
 
     def background(self, size: tuple[int, int], rng: np.random.Generator) -> Pixels:
         """A piece of a photo with no mark in it; the busier of two, as sky teaches little."""
@@ -102,4 +111,4 @@ def _site(grey: Image.Image, quad: Points, text: str, others: Sequence[Points]) 
     for other in others:
         pixels = erase(pixels, (other - (left, top)) * scale)
     quad = (quad - (left, top)) * scale
-    return Site(pixels, erase(pixels, quad), quad, text)
+    return Site(pixels, pixels, quad, text)

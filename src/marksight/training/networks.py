@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from marksight.engines.neural.geometry import OFFSET_UNIT, VOTE_CHANNELS
-from marksight.training.samples import Batch
+from marksight.training.batches import Batch
 
 Pair = tuple[int, int]
 
@@ -107,23 +107,26 @@ class Detector(Network):
 
 
 class LineReader(Network):
-    """(n, 1, 32, width) strips to (n, 9 + 1 + symbols, 1, width / 4): votes, then CTC logits."""
+    """(n, 1, 32, width) strips to (n, channels, 1, width / 4): nine votes, then for each of
+    `frames` the CTC logits of the blank and the symbols."""
 
-    def __init__(self, alphabet: str) -> None:
+    def __init__(
+        self, alphabet: str, channels: tuple[int, int, int] = (48, 80, 160), frames: int = 1
+    ) -> None:
         super().__init__()
-        self.alphabet = alphabet
+        self.alphabet, (fine, coarse, flat) = alphabet, channels
         self.stem = Layer(1, 16, (4, 4), (2, 2))
         self.body = nn.Sequential(
-            Layer(16, 48, stride=(2, 2)),
-            Layer(48, 48),
-            Layer(48, 80, stride=(2, 1)),
-            Layer(80, 80),
-            Layer(80, 160, (4, 1), (4, 1)),
-            Layer(160, 160, (1, 3)),
-            Layer(160, 160, (1, 3), dilation=(1, 2)),
-            Layer(160, 160, (1, 3), dilation=(1, 4)),
+            Layer(16, fine, stride=(2, 2)),
+            Layer(fine, fine),
+            Layer(fine, coarse, stride=(2, 1)),
+            Layer(coarse, coarse),
+            Layer(coarse, flat, (4, 1), (4, 1)),
+            Layer(flat, flat, (1, 3)),
+            Layer(flat, flat, (1, 3), dilation=(1, 2)),
+            Layer(flat, flat, (1, 3), dilation=(1, 4)),
         )
-        self.head = nn.Conv2d(160, VOTE_CHANNELS + 1 + len(alphabet), 1)
+        self.head = nn.Conv2d(flat, VOTE_CHANNELS + frames * (1 + len(alphabet)), 1)
         with torch.no_grad():
             self.head.weight *= 0.2
 
@@ -132,7 +135,8 @@ class LineReader(Network):
 
     def loss(self, batch: Batch) -> Tensor:
         outputs = self(self.tensor(batch.inputs)).float().flatten(2).transpose(1, 2)
-        votes, logits = outputs[..., :VOTE_CHANNELS], outputs[..., VOTE_CHANNELS:]
+        votes = outputs[..., :VOTE_CHANNELS]
+        logits = outputs[..., VOTE_CHANNELS:].reshape(len(outputs), -1, 1 + len(self.alphabet))
         symbols = [self.alphabet.index(c) + 1 for text in batch.labels for c in text]
         reading = functional.ctc_loss(
             logits.log_softmax(2).transpose(0, 1),

@@ -9,7 +9,8 @@ from pathlib import Path
 from marksight import pictures
 from marksight.errors import PictureError, TableError
 from marksight.kinds import kind_named
-from marksight.labels import Example, load_labels
+from marksight.kinds.kind import Kind
+from marksight.labels import Boxed, Example, load_labels
 from marksight.tables import column_key
 
 ASIDE_EVERY = 5  # one mark in five is kept from the networks, to calibrate on
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Plan:
     out: Path
-    kind: str
+    kind: str  # the model's name
     base: Path | None  # the model to fine-tune, or None to start from random weights
     fitted: tuple[Example, ...]
     aside: tuple[Example, ...]
@@ -31,6 +32,8 @@ class Plan:
     minutes: float
     threads: int
     seed: int
+    crop: bool = False  # each labelled picture holds one mark and little else
+    boxed: tuple[Boxed, ...] = ()  # more pictures, for the detector alone
 
     @property
     def fingerprint(self) -> str:
@@ -51,7 +54,7 @@ def training_examples(labels: Path, kind: str, where: Sequence[str]) -> list[Exa
     examples = load_labels(labels, wanted, where)
     if not any(column_key(condition.partition("=")[0]) == "split" for condition in where):
         examples = [e for e in examples if e.cells.get("split", "").lower() not in HELD_OUT_SPLITS]
-    examples = [example for example in examples if _usable(example, wanted.alphabet)]
+    examples = [example for example in examples if _usable(example, wanted)]
     if not examples:
         raise TableError(f"{labels}: no row can be trained on")
     return examples
@@ -73,12 +76,12 @@ def set_aside(examples: Sequence[Example]) -> tuple[tuple[Example, ...], tuple[E
     return tuple(e for e in examples if kept.isdisjoint([*names(e), *e.others])), aside
 
 
-def _usable(example: Example, alphabet: str) -> bool:
+def _usable(example: Example, kind: Kind) -> bool:
     try:
         pictures.load(example.file)
     except PictureError as error:
         log.warning("%s is left out: %s", example.file, error)
         return False
-    if foreign := set("".join(example.present)) - set(alphabet):
+    if foreign := set("".join(map(kind.spelling, example.present))) - set(kind.alphabet):
         log.warning("%s is left out: no mark holds %r", example.file, min(foreign))
     return not foreign

@@ -15,34 +15,29 @@ import cv2
 import numpy as np
 import torch
 
-from marksight import __version__, folders, pictures
-from marksight.engines.neural.geometry import StripShape
+from marksight import __version__, folders, pictures, quads
 from marksight.engines.neural.model import DESCRIPTION, Model
 from marksight.errors import MarksightError, PictureError
 from marksight.kinds import kind_named
 from marksight.kinds.grammar import HIDDEN, OTHER
+from marksight.labels import Boxed, Example
 from marksight.parallel import ordered_map
 from marksight.quads import Points
 from marksight.reader import Reader
 from marksight.resolve.calibration import Calibration
 from marksight.training.calibrating import calibrate
+from marksight.training.courses import COURSES
 from marksight.training.export import export, load_weights
 from marksight.training.fitting import fit, pick_device
-from marksight.training.locating import MarkFinder
 from marksight.training.material import Material
-from marksight.training.networks import Detector, LineReader
 from marksight.training.plan import Plan
-from marksight.training.samples import StripSampler, TileSampler
-from marksight.training.synthesis.faces import Typecase
-from marksight.training.synthesis.painter import Painter
 
-Boxes = list[list[tuple[str, Points]]]  # for each fitted picture
+Boxes = list[list[tuple[str, Points]]]  # for each fitted picture, then each boxed one
 
 # Shares of the time after which the marks are looked for again, with the better networks.
 SCRATCH_STAGES = (0.08, 0.25, 0.5, 1.0)
 FINE_TUNING_STAGES = (0.4, 1.0)
 SCRATCH_RATE, FINE_TUNING_RATE = 3e-3, 5e-4
-TIME_SHARES = {"reader": 1.0, "detector": 0.6}  # they train side by side
 BATCH_SIZES = {"reader": 96, "detector": 32}
 RANGE_BATCHES = 10  # that set the int8 ranges
 MAX_BACKGROUNDS = 1000
@@ -58,10 +53,14 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
         )
     alphabet = kind_named(plan.kind).alphabet + OTHER + HIDDEN
     base = Model.load(plan.base) if plan.base else None
+    if base and COURSES[base.kind].channels != COURSES[plan.kind].channels:
+        raise MarksightError(f"{plan.base} reads {base.kind}, and cannot learn {plan.kind}")
+    if base and base.kind != plan.kind:  # it lends its weights, but cannot read
+        base = None
     model = (
         replace(base, folder=plan.out)
         if base
-        else Model(plan.out, plan.kind, alphabet, StripShape(), Calibration())
+        else Model(plan.out, plan.kind, alphabet, COURSES[plan.kind].strip, Calibration())
     )
     done = _resume(plan)
     log.info(
@@ -78,13 +77,14 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
         with ProcessPoolExecutor(
             min(plan.threads, 2), multiprocessing.get_context("spawn"), start_logging
         ) as pool:
-            samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), TIME_SHARES))
+            samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), BATCH_SIZES))
         model.save()
         (plan.checkpoints / f"{share}.stage").touch()
         done = share
 
     if plan.aside:
-        model = replace(model, calibration=calibrate(Reader(plan.kind, model=plan.out), plan.aside))
+        reader = Reader(plan.kind, model=plan.out, crop=plan.crop)
+        model = replace(model, calibration=calibrate(reader, plan.aside))
         model.save()
     record = {
         "marksight": __version__,
@@ -94,7 +94,7 @@ def train(plan: Plan, start_logging: Callable[[], None] | None = None) -> None:
         "pictures_fitted": len(plan.fitted),
         "boxes_found": sum(map(len, boxes)),
         "pictures_for_calibration": len(plan.aside),
-        "samples": dict(zip(TIME_SHARES, samples, strict=True)),
+        "samples": dict(zip(BATCH_SIZES, samples, strict=True)),
     }
     (plan.out / "training.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
     shutil.rmtree(plan.checkpoints)
@@ -117,34 +117,40 @@ def _resume(plan: Plan) -> float:
 
 
 def _find_boxes(plan: Plan, model: Model | None) -> Boxes:
-    if model is None:
-        return [[] for _ in plan.fitted]
-    finder = MarkFinder(model)
-    boxes = list(
-        ordered_map(
-            lambda e: finder.find(pictures.load(e.file), sorted(e.present)),
-            plan.fitted,
-            plan.threads,
+    finder = COURSES[plan.kind].finder(model) if model else None
+    spelling = kind_named(plan.kind).spelling
+
+    def find(example: Example) -> list[tuple[str, Points]]:
+        texts = sorted(map(spelling, example.present))
+        return finder.find(pictures.load(example.file), texts, plan.crop) if finder else []
+
+    def settle(boxed: Boxed) -> list[tuple[str, Points]]:
+        grey = pictures.load(boxed.file)
+        boxes = [quads.rectangle(*box) * grey.size for box in boxed.boxes]
+        return [("", finder.settle(grey, box) if finder else box) for box in boxes]
+
+    boxes = list(ordered_map(find, plan.fitted, plan.threads))
+    if finder:
+        lost = [
+            e.file.name
+            for e, found in zip(plan.fitted, boxes, strict=True)
+            if len(dict(found)) < len(e.texts)
+        ]
+        log.info(
+            "found %d boxes; no box yet in %d pictures %s",
+            sum(map(len, boxes)),
+            len(lost),
+            lost[:20] or "",
         )
-    )
-    lost = [
-        e.file.name
-        for e, found in zip(plan.fitted, boxes, strict=True)
-        if set(e.texts) - set(dict(found))
-    ]
-    log.info(
-        "found %d boxes; no box yet in %d pictures %s",
-        sum(map(len, boxes)),
-        len(lost),
-        lost[:20] or "",
-    )
-    return boxes
+    return boxes + list(map(settle, plan.boxed))
 
 
 def _material(plan: Plan, boxes: Boxes) -> Material:
-    material = Material()
-    for example, found in zip(plan.fitted, boxes, strict=True):
-        material.add(pictures.load(example.file), found)
+    material, count = Material(), len(plan.fitted)
+    for example, found in zip(plan.fitted, boxes[:count], strict=True):
+        (material.add_crop if plan.crop else material.add)(pictures.load(example.file), found)
+    for boxed, found in zip(plan.boxed, boxes[count:], strict=True):
+        material.add(pictures.load(boxed.file), found)
     for name, _ in islice(folders.expand(plan.backgrounds), MAX_BACKGROUNDS):
         try:
             material.add(pictures.load(Path(name)))
@@ -161,23 +167,21 @@ def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) 
     torch.set_flush_denormal(True)
     torch.manual_seed(plan.seed)
     cv2.setNumThreads(1)
-    painter, material = Painter(Typecase(plan.fonts)), _material(plan, boxes)
-    network = LineReader(model.alphabet) if name == "reader" else Detector()
-    sampler = (
-        StripSampler(painter, material, model.strip)
-        if name == "reader"
-        else TileSampler(painter, material)
-    )
+    course = COURSES[plan.kind]
+    network = course.network(name, model.alphabet)
+    sampler = course.samplers(plan.fonts, _material(plan, boxes), model.strip)[name]
+    tuning = plan.base is not None and Model.load(plan.base).kind == plan.kind
     if plan.base:
-        load_weights(network, plan.base / f"{name}.npz")
+        load_weights(network, plan.base / f"{name}.npz", head=tuning)
     batches = partial(sampler.batches, BATCH_SIZES[name])
-    in_turn = sum(TIME_SHARES.values()) if plan.threads == 1 else 1
+    times = {"reader": 1.0, "detector": course.detector_time}
+    in_turn = sum(times.values()) if plan.threads == 1 else 1
     samples = fit(
         network,
         batches,
         plan.checkpoints / f"{name}.pt",
-        seconds=60 * plan.minutes * TIME_SHARES[name] / in_turn,
-        rate=FINE_TUNING_RATE if plan.base else SCRATCH_RATE,
+        seconds=60 * plan.minutes * times[name] / in_turn,
+        rate=FINE_TUNING_RATE if tuning else SCRATCH_RATE,
         until=share,
         seed=plan.seed,
         workers=workers,

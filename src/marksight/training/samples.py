@@ -1,70 +1,34 @@
-"""Training batches: strips for the reader and tiles for the detector, synthetic and real."""
+"""Training batches of short marks: strips for the reader and tiles for the detector."""
 
-from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count, islice
-from typing import Any
+from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural import geometry
-from marksight.engines.neural.geometry import CELL, VOTE_CHANNELS, StripShape
+from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
 from marksight.kinds.grammar import HIDDEN
 from marksight.pyramid import Pixels, Pyramid
 from marksight.quads import Points
+from marksight.training.batches import IGNORED, Batch, Floats, strip_batches, tile_batches
 from marksight.training.material import Material, Site
 from marksight.training.synthesis.camera import expose
 from marksight.training.synthesis.livery import label
 from marksight.training.synthesis.painter import (
     Painted,
-    Painter,
+    Signwriter,
     log_uniform,
     prepare_ground,
-    random_pose,
 )
 from marksight.training.synthesis.wording import choose
+from marksight.training.tiles import TILE, tile_targets
 
-TILE = (192, 128)  # pixels (x, y)
 DETECTOR_CAPS = (3.9, 23.0)  # pixels; more than an octave, so that pyramid levels overlap
-READER_CAPS = (4.8, 30.0)
-REAL_STRIPS, REPAINTED_STRIPS = 0.07, 0.12  # shares; a repainted site has a synthetic mark
+REPAINTED_STRIPS = 0.12  # share; a repainted site has a synthetic mark
 REAL_TILES, REPAINTED_TILES = 0.22, 0.2
 USES = 3
-POOL_BATCHES = 400
-INVERTED = 0.35  # share of strips shown as their negative
-IGNORED = -1.0  # a score target that gives no loss
-
-Floats = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Batch:
-    """`votes` is (n, cells, 9): score and corner targets. `heights` is (n, cells), in pixels,
-    and 0 where a cell has no corners to learn."""
-
-    inputs: NDArray[np.generic]
-    votes: Floats
-    heights: Floats
-    labels: tuple[str, ...] = ()
-
-
-def _replay(
-    samples: Iterator[tuple[Any, ...]], size: int, rng: np.random.Generator
-) -> Iterator[list[tuple[Any, ...]]]:
-    """Batches, as columns, in which each sample comes up about `USES` times, far apart.
-
-    Networks this small cannot memorise the pool, and drawing a sample costs as much as learning it.
-    """
-    pool: deque[tuple[Any, ...]] = deque(maxlen=POOL_BATCHES * size)
-    while True:
-        fresh = list(islice(samples, -(-size // USES)))
-        pool.extend(fresh)
-        repeated = [pool[index] for index in rng.integers(len(pool), size=size - len(fresh))]
-        yield list(zip(*fresh, *repeated, strict=True))
 
 
 def _real(site: Site) -> Painted:
@@ -96,7 +60,7 @@ def _retone(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 class StripSampler:
     """The reader learns to read the line under a box, however loose, and to say where it ends."""
 
-    def __init__(self, painter: Painter, material: Material, shape: StripShape) -> None:
+    def __init__(self, painter: Signwriter, material: Material, shape: StripShape) -> None:
         self.painter, self.material, self.shape = painter, material, shape
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
@@ -105,33 +69,30 @@ class StripSampler:
                 scene = self.scene(rng)  # painting costs more than cutting
                 yield from (self.strip(*scene, rng) for _ in range(2))
 
-        for pixels, labels, votes in _replay(strips(), size, rng):
-            inputs, targets = self.shape.standardise(np.stack(pixels)), np.stack(votes)
-            inputs[rng.random(size) < INVERTED] *= -1
-            heights = (targets[..., 0] > 0) * np.float32(
-                self.shape.height - 2 * self.shape.margin_y
-            )
-            yield Batch(inputs, targets, heights, labels)
+        return strip_batches(strips(), self.shape, size, USES, rng)
 
     def scene(self, rng: np.random.Generator) -> tuple[Pyramid, Painted]:
-        wording, chance = self.painter.wording, rng.random()
-        words = choose(
-            [wording.mark] * 14 + [wording.code] * 3 + [wording.capitals] * 2 + [wording.prose], rng
-        )
-        cap = log_uniform(*READER_CAPS, rng)
-        if self.material.sites and chance < REAL_STRIPS + REPAINTED_STRIPS:
-            site = choose(self.material.sites, rng)
+        chance, share = rng.random(), self.painter.real_strips
+        real = chance < share
+        cap = log_uniform(*self.painter.reader_caps, rng)
+        sites = self.material.sites if real else self.material.scenes
+        if sites and chance < share + REPAINTED_STRIPS:
+            site = choose(sites, rng)
             linear = _distortion(site, max(cap * 1.4, 7), rng)
             size = self._canvas_size(site.quad @ linear.T)
             site = site.view(linear, np.divide(size, 2), size)
-            if chance < REAL_STRIPS:
+            if real:
                 canvas = _retone(site.pixels, rng)
                 canvas = expose(canvas, 0.6 * _detail(site.quad, len(site.text)), rng)
                 return Pyramid(Image.fromarray(canvas)), _real(site)
-            canvas, quad, line = site.blank, site.quad, self.painter.line(wording.mark(rng), rng)
+            canvas, quad, line = (
+                site.blank,
+                site.quad,
+                self.painter.line(self.painter.mark(rng), rng),
+            )
         else:
-            line = self.painter.line(words(rng), rng)
-            quad = random_pose(line, cap, rng)
+            line = self.painter.line(self.painter.strip_text(rng), rng)
+            quad = self.painter.pose(line, cap, rng)
             size = self._canvas_size(quad)
             canvas, quad = self.material.background(size, rng), quad + np.divide(size, 2)
         if chance > 0.96:
@@ -207,38 +168,33 @@ def _trim(canvas: Pixels, painted: Painted, rng: np.random.Generator) -> tuple[P
 
 
 class TileSampler:
-    """The detector learns to point at marks. Words in capitals, which it cannot tell from marks
-    without reading them, are neither rewarded nor punished."""
+    """The detector learns to point at marks."""
 
-    def __init__(self, painter: Painter, material: Material) -> None:
+    def __init__(self, painter: Signwriter, material: Material) -> None:
         self.painter, self.material = painter, material
-        rows, columns = np.indices((TILE[1] // CELL[1], TILE[0] // CELL[0]))
-        self._centres = geometry.cell_centres(rows.ravel(), columns.ravel())
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
-        for tiles, votes, heights in _replay((self.tile(rng) for _ in count()), size, rng):
-            yield Batch(np.stack(tiles)[:, None], np.stack(votes), np.stack(heights))
+        return tile_batches((self.tile(rng) for _ in count()), size, rng)
 
     def tile(self, rng: np.random.Generator) -> tuple[Pixels, Floats, Floats]:
-        wording, chance = self.painter.wording, rng.random()
+        chance = rng.random()
         lines: list[tuple[Points, float]] = []
-        if self.material.sites and chance < REAL_TILES + REPAINTED_TILES:
-            site = choose(self.material.sites, rng)
+        if self.material.scenes and chance < REAL_TILES + REPAINTED_TILES:
+            site = choose(self.material.scenes, rng)
             linear = _distortion(site, log_uniform(*DETECTOR_CAPS, rng), rng)
             site = site.view(linear, self._position(site.quad @ linear.T, rng), TILE)
             canvas = _retone(site.pixels if chance < REAL_TILES else site.blank, rng)
             if chance >= REAL_TILES:
                 self.painter.paint(
-                    canvas, self.painter.line(wording.mark(rng), rng), site.quad, rng
+                    canvas, self.painter.line(self.painter.mark(rng), rng), site.quad, rng
                 )
             lines.append((site.quad, 1.0))
         else:
             canvas = self.material.background(TILE, rng)
         for _ in range(choose([0, 0, 1] if lines else [0, 1, 1, 2, 2], rng)):
-            kinds = [(wording.mark, 1.0)] * 8 + [(wording.capitals, IGNORED), (wording.prose, 0.0)]
-            words, score = choose(kinds, rng)
-            line = self.painter.line(words(rng), rng)
-            quad = random_pose(line, log_uniform(*DETECTOR_CAPS, rng), rng)
+            text, score = self.painter.tile_text(rng)
+            line = self.painter.line(text, rng)
+            quad = self.painter.pose(line, log_uniform(*DETECTOR_CAPS, rng), rng)
             quad += self._position(quad, rng)
             if all(_apart(quad, other) for other, _ in lines):
                 lines.append((self.painter.paint(canvas, line, quad, rng).quad, score))
@@ -248,40 +204,11 @@ class TileSampler:
             if all(_apart(quad, other) for other, _ in lines):
                 prepare_ground(canvas, quad, rng)
         detail = min((_detail(quad, 6) for quad, _ in lines), default=6.0)
-        return expose(canvas, detail * 0.8, rng), *self._targets(lines)
+        return expose(canvas, detail * 0.8, rng), *tile_targets(lines)
 
     def _position(self, quad: Points, rng: np.random.Generator) -> Points:
         room = np.maximum(TILE - np.ptp(quad, axis=0), 0)
         return np.divide(TILE, 2) + room * rng.uniform(-0.5, 0.5, 2)
-
-    def _targets(self, lines: list[tuple[Points, float]]) -> tuple[Floats, Floats]:
-        votes = np.zeros((len(self._centres), VOTE_CHANNELS), np.float32)
-        heights = np.zeros(len(self._centres), np.float32)
-        for quad, score in lines:
-            if not score:
-                continue
-            length, height = quads.extent(quad)
-            axis = quads.direction(quad)
-            offset = (self._centres - quad.mean(axis=0)) @ (1, 1j) / axis
-            along, across = abs(offset.real), abs(offset.imag)
-            # Half a cell, measured across and along the line: even a tiny mark owns a cell.
-            reach_across, reach_along = (
-                np.maximum(
-                    np.abs([axis.imag, axis.real]) * CELL[0],
-                    np.abs([axis.real, axis.imag]) * CELL[1],
-                )
-                / 2
-            )
-            near = (along < length / 2 + reach_along) & (across < height / 2 + reach_across)
-            core = (along < max(0.42 * length, reach_along)) & (
-                across <= max(0.3 * height, reach_across)
-            )
-            votes[near, 0] = IGNORED
-            votes[core, 0] = score
-            pointing = core | ((along < length / 2) & (across < reach_across + 0.25 * height))
-            votes[pointing, 1:] = geometry.encode_corners(quad, self._centres[pointing])
-            heights[pointing] = height
-        return votes, heights
 
 
 def _apart(first: Points, second: Points) -> bool:

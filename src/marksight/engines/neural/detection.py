@@ -40,29 +40,39 @@ class Detector:
     def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
         """The clear boxes of the coarse levels, then of each finer one; last, the faint ones."""
         width, height = picture.size
-        levels = [n for n in range(16) if min(width, height) >> n >= MIN_LEVEL_SIDE]
+        levels = levels_of(picture)
         fine = [n for n in levels if width * height >> 2 * n > FIRST_SWEEP_PIXELS]
         cells: dict[int, list[Cells]] = {}
         given: list[Points] = []
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            cells |= {n: list(self._cells(picture, n)) for n in sweep}
+            cells |= {n: list(self.cells(picture, n)) for n in sweep}
             boxes = _best([_boxes(cells[n], n, CLEAR_LOGIT) for n in sweep], MAX_DOUBTFUL_BOXES)
             given += boxes
             yield boxes
         faint = [_boxes(cells[n], n, FAINT_LOGIT + n * COARSE_PENALTY) for n in levels]
         yield _best(faint, MAX_FAINT_BOXES, given)
 
-    def _cells(self, picture: Pyramid, level: int) -> Iterator[Cells]:
-        """Tile by tile."""
+    def cells(
+        self,
+        picture: Pyramid,
+        level: int,
+        within: list[range] | None = None,
+        min_logit: float = FAINT_LOGIT,
+    ) -> Iterator[Cells]:
+        """Tile by tile, in the columns and rows `within`, or wherever the level is not smooth."""
         image = picture.level(level)
-        across, down = map(_spans, _busy_ranges(picture, level), TILE, TILE_MARGIN)
+        across, down = map(_spans, within or _busy_ranges(picture, level), TILE, TILE_MARGIN)
         for (left, x0, x1, right), (top, y0, y1, bottom) in product(across, down):
             votes = self._network(np.asarray(image.crop((left, top, right, bottom)))[None, None])[0]
-            rows, columns = np.nonzero(votes[0] > FAINT_LOGIT)
+            rows, columns = np.nonzero(votes[0] > min_logit)
             if len(rows):
                 centres = geometry.cell_centres(rows, columns) + np.array([left, top])
                 own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
                 yield votes[:, rows[own], columns[own]].T, centres[own]
+
+
+def levels_of(picture: Pyramid) -> list[int]:
+    return [n for n in range(16) if min(picture.size) >> n >= MIN_LEVEL_SIDE]
 
 
 def _busy_ranges(picture: Pyramid, level: int) -> list[range]:

@@ -1,7 +1,7 @@
 """What the two networks see and what their outputs mean; shared by training and reading."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from marksight.quads import Points
 
 CELL = (16, 8)  # pixels (x, y) for each detector output; text is wider than tall
 STEP = 4  # strip pixels for each reader output
+PRINT_FRAMES = 2  # CTC frames for each step in print, where a zero is barely a step wide
+# Pixels. In smaller print the detector cannot tell numbers from words, and points at all text.
+FINE_PRINT = 6.0
 VOTE_CHANNELS = 9  # a score, then the offsets from the cell to a quad's four corners
 OFFSET_UNIT = np.array([32.0, 8.0])  # pixels (x, y) for an output of 1
 MIN_DEVIATION = 3.0  # grey levels; keeps the noise of a blank strip from looking like ink
@@ -26,6 +29,14 @@ class StripShape:
     height: int = 32
     margin_x: int = 14  # about one character, so that the reader sees past both ends
     margin_y: int = 6
+
+    @property
+    def text_height(self) -> int:
+        return self.height - 2 * self.margin_y
+
+    @cache  # noqa: B019 - few shapes exist, and they are small
+    def widened(self, width: int) -> "StripShape":
+        return replace(self, width=width)
 
     @cached_property
     def box(self) -> Points:
@@ -76,3 +87,9 @@ def vote(corners: Points, centres: Points, scores: NDArray[np.floating]) -> Poin
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def softmax(logits: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Along the last axis."""
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)

@@ -9,7 +9,9 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from marksight.engines.neural.detection import Detector
-from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
+from marksight.engines.neural.geometry import PRINT_FRAMES, VOTE_CHANNELS, StripShape
+from marksight.engines.neural.line_detection import LineDetector
+from marksight.engines.neural.line_recognition import LineEngine
 from marksight.engines.neural.recognition import NeuralEngine
 from marksight.errors import ModelError, describe
 from marksight.resolve.calibration import Calibration
@@ -49,6 +51,13 @@ class Model:
     def engine(self) -> NeuralEngine:
         network = self._network("reader", VOTE_CHANNELS + 1 + len(self.alphabet))
         return NeuralEngine(network, self.alphabet, self.strip)
+
+    def line_detector(self) -> LineDetector:
+        return LineDetector(self._network("detector", VOTE_CHANNELS))
+
+    def line_engine(self) -> LineEngine:
+        network = self._network("reader", VOTE_CHANNELS + PRINT_FRAMES * (1 + len(self.alphabet)))
+        return LineEngine(network, self.alphabet, self.strip)
 
     def _network(self, name: str, channels: int) -> "Network":
         network = Network(self.folder / f"{name}.onnx")

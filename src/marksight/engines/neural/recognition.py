@@ -112,9 +112,7 @@ class NeuralEngine:
                 [picture.strip(window, shape.width, shape.height) for window in windows]
             )
             outputs = self._network(shape.standardise(strips))[:, :, 0].transpose(0, 2, 1)
-            logits = outputs[..., VOTE_CHANNELS:]
-            steps = np.exp(logits - logits.max(axis=2, keepdims=True))
-            steps /= steps.sum(axis=2, keepdims=True)
+            steps = geometry.softmax(outputs[..., VOTE_CHANNELS:])
             for digit, letter in self._twins:
                 steps[..., letter] += TWIN_SHARE * steps[..., digit]
             for box, window, votes, chances in zip(

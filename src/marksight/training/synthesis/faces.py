@@ -37,18 +37,22 @@ class Face:
     stem: int
 
 
+def font_files(folders: Sequence[Path]) -> list[Path]:
+    """The fonts of every installed `fontpkg-*` package and of `folders`."""
+    files = [
+        Path(str(file.locate()))
+        for package in metadata.distributions()
+        if package.name.startswith("fontpkg-")
+        for file in package.files or ()
+    ] + [file for folder in folders for file in folder.rglob("*")]
+    return sorted(file for file in files if file.suffix.lower() in (".ttf", ".otf", ".woff2"))
+
+
 class Typecase:
-    """The faces of every installed `fontpkg-*` package and of `folders`, and block faces."""
+    """The faces of `font_files`, and block faces."""
 
     def __init__(self, folders: Sequence[Path] = ()) -> None:
-        files = [
-            Path(str(file.locate()))
-            for package in metadata.distributions()
-            if package.name.startswith("fontpkg-")
-            for file in package.files or ()
-        ] + [file for folder in folders for file in folder.rglob("*")]
-        fonts = sorted(file for file in files if file.suffix.lower() in (".ttf", ".otf"))
-        self.fonts = [face for file in fonts for face in _font_faces(file)]
+        self.fonts = [face for file in font_files(folders) for face in _font_faces(file)]
         if not self.fonts:
             raise MarksightError(
                 "no fonts to train with: install the 'train' extra, or give --fonts"

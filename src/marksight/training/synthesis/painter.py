@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from marksight import quads
 from marksight.pyramid import Pixels
 from marksight.quads import Points
+from marksight.training.batches import IGNORED
 from marksight.training.synthesis.faces import CAP, Typecase
 from marksight.training.synthesis.lettering import Line, set_line
 from marksight.training.synthesis.livery import Sheet, decorate
-from marksight.training.synthesis.wording import Wording
+from marksight.training.synthesis.wording import Wording, choose
 
 MIN_ADVANCE = 3.8  # pixels a character; narrower ones cannot be read
 PLAIN_BELOW = 8  # pixels; smaller letters seldom survive outlines, stripes and faint ink as well
@@ -50,10 +52,56 @@ def random_pose(line: Line, height: float, rng: np.random.Generator) -> Points:
     return np.stack([corners.real, corners.imag], axis=1)
 
 
+class Signwriter(Protocol):
+    """Paints short marks of one kind, and the other writing that is seen with them."""
+
+    reader_caps: tuple[float, float]  # the heights, in pixels, at which the reader learns them
+    real_strips: float  # the share of its strips that are real marks, if there are any
+
+    def mark(self, rng: np.random.Generator) -> str: ...
+
+    def strip_text(self, rng: np.random.Generator) -> str: ...
+
+    def tile_text(self, rng: np.random.Generator) -> tuple[str, float]:
+        """With the score that the detector should give it."""
+        ...
+
+    def line(self, text: str, rng: np.random.Generator) -> Line: ...
+
+    def pose(self, line: Line, height: float, rng: np.random.Generator) -> Points: ...
+
+    def paint(
+        self, canvas: Pixels, line: Line, quad: Points, rng: np.random.Generator
+    ) -> Painted: ...
+
+
 class Painter:
+    """The signwriter of aircraft."""
+
+    reader_caps, real_strips = (4.8, 30.0), 0.07
+    pose = staticmethod(random_pose)
+
     def __init__(self, typecase: Typecase) -> None:
         self.typecase = typecase
         self.wording = Wording()
+
+    def mark(self, rng: np.random.Generator) -> str:
+        return self.wording.mark(rng)
+
+    def strip_text(self, rng: np.random.Generator) -> str:
+        words = self.wording
+        return choose(
+            [words.mark] * 14 + [words.code] * 3 + [words.capitals] * 2 + [words.prose], rng
+        )(rng)
+
+    def tile_text(self, rng: np.random.Generator) -> tuple[str, float]:
+        """Words in capitals, which the detector cannot tell from marks without reading them, are
+        neither rewarded nor punished."""
+        words = self.wording
+        text, score = choose(
+            [(words.mark, 1.0)] * 8 + [(words.capitals, IGNORED), (words.prose, 0.0)], rng
+        )
+        return text(rng), score
 
     def line(self, text: str, rng: np.random.Generator) -> Line:
         return set_line(text, self.typecase.pick(text, rng), rng)

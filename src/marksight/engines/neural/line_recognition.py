@@ -1,0 +1,154 @@
+"""Read lines of print of any length. The reader spells all it sees; runs of digits are kept."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from marksight import quads
+from marksight.engines.engine import Promising, Sighting
+from marksight.engines.neural import geometry, pieces
+from marksight.engines.neural.geometry import PRINT_FRAMES, STEP, VOTE_CHANNELS, StripShape
+from marksight.engines.neural.lattice import CtcLattice
+from marksight.kinds.grammar import HIDDEN
+from marksight.kinds.numbers.kind import ANY_LINE
+from marksight.kinds.numbers.symbols import DIGITS, SHEBA
+from marksight.pyramid import Pyramid
+from marksight.quads import Points
+
+LINKS = DIGITS + SHEBA + "/-" + HIDDEN  # symbols that carry a run on
+SEEN = 0.08  # the probability from which a frame may hold such a symbol
+# In text heights: the widest step within a run; how much round it belongs to its lattice; how
+# near to a strip's end it may go on unseen; and by how much the strip is then lengthened.
+GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 1.0, 4.0
+MAX_CORRECTIONS = 5
+MAX_WIDTH = 2000  # pixels of a strip: about 150 digits
+ASKEW = 0.22  # text heights by which a box's top or bottom may be off
+CLEAR = 0.995  # a run this sure needs no second look
+# Further looks: a box's top and bottom in the line's own frame, and how much it is stretched.
+VIEWS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
+PRINTED = 0.6  # the least probability that a run is print
+HANDWRITTEN = "it looks handwritten, and this model reads print"
+ROW = 64  # pixels; found lines are looked up by bands this tall
+
+
+@dataclass(frozen=True)
+class Run:
+    """Digits close together in one look. `open_ends` says at which ends it may go on."""
+
+    lattice: CtcLattice
+    line: Points
+    printed: float
+    askew: bool
+    open_ends: tuple[bool, bool]
+
+    @property
+    def clear(self) -> bool:
+        chances: dict[str, float] = defaultdict(float)
+        for spelling, chance in self.lattice.search(ANY_LINE).items():
+            chances[re.sub(r"^\D+|\D+$", "", spelling)] += chance
+        return max(chances.values(), default=0) > CLEAR
+
+
+class LineEngine:
+    def __init__(
+        self, network: Callable[[NDArray[Any]], NDArray[Any]], alphabet: str, shape: StripShape
+    ) -> None:
+        self._network, self._alphabet, self._shape = network, alphabet, shape
+        self._classes = np.array(
+            [(False, False), *((symbol in LINKS, symbol in DIGITS) for symbol in alphabet)],
+            np.float32,
+        )
+        self._nothing = CtcLattice(np.eye(1, 1 + len(alphabet)), alphabet)
+
+    def read(
+        self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
+    ) -> list[Sighting]:
+        sightings: list[Sighting] = []
+        bands: dict[int, list[Points]] = defaultdict(list)
+
+        def is_new(line: Points) -> bool:
+            return not any(quads.covers(old, line) for old in bands[int(line[:, 1].mean() // ROW)])
+
+        for box in filter(is_new, boxes):
+            for first in self.runs(picture, box):
+                run = self._settle(picture, first) if is_new(first.line) else None
+                if run and is_new(run.line):
+                    top, bottom = run.line[:, 1].min(), run.line[:, 1].max()
+                    for band in range(int(top // ROW), int(bottom // ROW) + 1):
+                        bands[band].append(run.line)
+                    if promising(run.lattice):
+                        sightings.append(self._sighting(picture, run))
+        return sightings
+
+    def _settle(self, picture: Pyramid, first: Run) -> Run | None:
+        """Move the box onto the run, and lengthen it until both ends are seen."""
+        run: Run | None = first
+        for turn in range(MAX_CORRECTIONS):
+            if run is None or not (any(run.open_ends) or (run.askew and turn < 2)):
+                break
+            left, right = (FURTHER * 2**turn * is_open for is_open in run.open_ends)
+            run = self._again(picture, run.line, quads.lengthened(run.line, left, right))
+        return run
+
+    def _sighting(self, picture: Pyramid, run: Run) -> Sighting:
+        views: list[Run | None] = [run]
+        if not run.clear or run.printed < CLEAR**8:
+            for top, bottom, stretch in VIEWS:
+                box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
+                views.append(
+                    self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch)
+                )
+        printed = np.mean([view.printed for view in views if view])
+        lattices = tuple(view.lattice if view else self._nothing for view in views)
+        return Sighting(run.line, lattices, HANDWRITTEN if printed < PRINTED else None)
+
+    def _again(self, picture: Pyramid, line: Points, box: Points, stretch: float = 1) -> Run | None:
+        """The run in `box` that shares most with `line`."""
+
+        def shared(run: Run) -> float:
+            return min(run.line[1, 0], line[1, 0]) - max(run.line[0, 0], line[0, 0])
+
+        return max(
+            (r for r in self.runs(picture, box, stretch) if shared(r) > 0), key=shared, default=None
+        )
+
+    def runs(self, picture: Pyramid, box: Points, stretch: float = 1) -> list[Run]:
+        """One look at a box."""
+        length, height = quads.extent(box)
+        unit = self._shape.text_height
+        wanted = length / max(height, 1) * unit * stretch + 2 * self._shape.margin_x
+        shape = self._shape.widened(min(int(wanted / STEP + 1) * STEP, MAX_WIDTH))
+        window = shape.window(box)
+        strip = picture.strip(window, shape.width, shape.height)
+        outputs = self._network(shape.standardise(strip[None]))[0, :, 0].T
+        steps = geometry.softmax(outputs[:, VOTE_CHANNELS:].reshape(-1, len(self._classes)))
+        links, digits = (steps @ self._classes > SEEN).T
+        frames = np.flatnonzero(links).tolist()
+        pitch = STEP / PRINT_FRAMES / unit  # text heights a frame
+        cuts = [i for i in range(1, len(frames)) if (frames[i] - frames[i - 1]) * pitch > GAP]
+        runs = []
+        for start, stop in zip([0, *cuts], [*cuts, len(frames)], strict=True):
+            columns = [frame // PRINT_FRAMES for frame in frames[start:stop] if digits[frame]]
+            if not columns:
+                continue
+            first, last, context = frames[start], frames[stop - 1], round(CONTEXT / pitch)
+            votes = outputs[columns, :VOTE_CHANNELS]
+            corners = geometry.decode_corners(votes[:, 1:], shape.columns[columns])
+            seen = pieces.join(corners, np.ones(len(columns)))
+            line = quads.place(window, seen / (shape.width, shape.height))
+            if quads.extent(line)[1] > quads.MIN_SIZE[1] and line[1, 0] > line[0, 0]:
+                runs.append(
+                    Run(
+                        CtcLattice(steps[max(first - context, 0) : last + context], self._alphabet),
+                        line,
+                        float(geometry.sigmoid(votes[:, 0].mean())),
+                        bool(abs(seen[:, 1] - shape.box[:, 1]).max() > ASKEW * unit),
+                        (first * pitch < NEAR_END, (len(steps) - last) * pitch < NEAR_END),
+                    )
+                )
+        return runs

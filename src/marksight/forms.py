@@ -1,0 +1,168 @@
+"""Read forms: named regions, each of which should hold one number of a known kind."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from marksight import folders, pages, tables
+from marksight.errors import MarksightError, PictureError, TableError
+from marksight.kinds import kind_named
+from marksight.kinds.kind import Kind
+from marksight.kinds.numbers.kind import NumberKind
+from marksight.parallel import ordered_map
+from marksight.pipeline import FilePath, resolve
+from marksight.reader import Reader
+from marksight.resolve.numbers import NumberResolver, Setting
+from marksight.resolve.resolver import Resolver
+from marksight.results import Mark
+
+EDGES, SIZES = ("left", "top", "right", "bottom"), ("x", "y", "width", "height")
+MAX_FIELDS = 1000
+
+
+@dataclass(frozen=True)
+class Field:
+    """`box` is left, top, right and bottom, in pixels; or in shares of the page, if all are ≤ 1."""
+
+    name: str
+    kind: Kind
+    box: tuple[float, ...]
+    page: int = 1  # of the form
+
+    def holds(self, mark: Mark, size: tuple[int, int]) -> bool:
+        x, y = (sum(values) / 4 for values in zip(*mark.quad, strict=True))
+        left, top, right, bottom = self.box
+        if max(self.box) <= 1:
+            x, y = x / size[0], y / size[1]
+        return left <= x <= right and top <= y <= bottom
+
+
+@dataclass(frozen=True)
+class Form:
+    """Each field's mark, or None. `page` is where the form begins in a PDF or TIFF."""
+
+    source: str
+    page: int | None
+    fields: Mapping[str, Mark | None]
+    error: str | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name, mark in self.fields.items() if mark is None]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The command's JSON object."""
+        marks = {name: mark and mark.to_dict() for name, mark in self.fields.items()}
+        whole = {
+            "source": self.source,
+            "page": self.page,
+            "fields": marks,
+            "missing": self.missing,
+            "error": self.error,
+        }
+        return {name: value for name, value in whole.items() if value is not None}
+
+
+def load_fields(path: Path) -> list[Field]:
+    """Raises `TableError`."""
+    fields: dict[str, Field] = {}
+    with tables.explained(path):
+        for cells in tables.records(path, ("name", "kind", *EDGES), ("name", "kind", *SIZES)):
+            name = " ".join(cells["name"].split())
+            if not name or name in fields:
+                raise TableError(
+                    f"two fields are named {name!r}" if name else "a field has no name"
+                )
+            if len(fields) == MAX_FIELDS:
+                raise TableError(f"too many fields: the limit is {MAX_FIELDS}")
+            try:
+                fields[name] = _field(name, cells)
+            except MarksightError as error:
+                raise TableError(f"field {name!r}: {error}") from error
+        if not fields:
+            raise TableError("it names no fields")
+    return list(fields.values())
+
+
+def _field(name: str, cells: Mapping[str, str]) -> Field:
+    by_edges = cells.keys() >= set(EDGES)
+    left, top, right, bottom = values = [
+        tables.number(cells[c]) for c in (EDGES if by_edges else SIZES)
+    ]
+    if max(values) > 1 and any(0 < value < 1 for value in values):
+        raise TableError("its region mixes pixels and shares of the page")
+    if not by_edges:
+        limit = 1 if max(values) <= 1 else float("inf")
+        right, bottom = min(left + right, limit), min(top + bottom, limit)
+    if right <= left or bottom <= top:
+        raise TableError("its region is empty: right and bottom must be greater than left and top")
+    page = tables.number(cells.get("page") or "1")
+    if page < 1 or not page.is_integer():
+        raise TableError("its page must be 1 or more")
+    kind = kind_named("-".join(cells["kind"].lower().replace("_", " ").split()))
+    return Field(name, kind, (left, top, right, bottom), int(page))
+
+
+class FormReader:
+    """Reads forms by a `fields` file. `options` are those of `Reader`, but for `kind` and `crop`.
+
+    Each page is read whole, and a number belongs to the region that holds its middle, so a scan
+    that is a little shifted cuts no number short.
+    """
+
+    def __init__(self, fields: FilePath, **options: Any) -> None:
+        self.fields = load_fields(Path(fields))
+        self._reader = Reader([field.kind.name for field in self.fields], **options)
+        self._length = max(field.page for field in self.fields)
+        self._resolvers = {field.name: self._resolver(field.kind) for field in self.fields}
+
+    def _resolver(self, kind: Kind) -> Resolver:
+        whole_page = self._reader.pipelines[kind.model].resolver
+        if not isinstance(kind, NumberKind):
+            return whole_page
+        return NumberResolver(
+            [kind], whole_page.calibration, whole_page.fleet, whole_page.closed, Setting.FIELD
+        )
+
+    def read_many(
+        self, paths: FilePath | Iterable[FilePath], threads: int | None = None
+    ) -> Iterator[Form]:
+        """The forms in files and folders, in order. A PDF or TIFF may hold many."""
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return self.forms(pages.split(folders.expand(given, documents=True)), threads)
+
+    def forms(self, sheets: Iterable[pages.Page], threads: int | None = None) -> Iterator[Form]:
+        begun = 0
+
+        def form_number(sheet: pages.Page) -> int:
+            nonlocal begun
+            begun += ((sheet.number or 1) - 1) % self._length == 0
+            return begun
+
+        return ordered_map(
+            self._form, (list(own) for _, own in groupby(sheets, form_number)), threads
+        )
+
+    def _form(self, sheets: Sequence[pages.Page]) -> Form:
+        marks: dict[str, Mark | None] = dict.fromkeys(self._resolvers)
+        errors = []
+        for index, sheet in enumerate(sheets, 1):
+            try:
+                marks |= self._page(sheet, [field for field in self.fields if field.page == index])
+            except PictureError as error:
+                errors.append(str(error))
+        return Form(sheets[0].name, sheets[0].number, marks, next(iter(errors), None))
+
+    def _page(self, sheet: pages.Page, fields: Sequence[Field]) -> dict[str, Mark | None]:
+        grey, marks = sheet.load(), {}
+        models = dict.fromkeys(field.kind.model for field in fields)
+        traces = {model: self._reader.pipelines[model].trace(grey) for model in models}
+        for field in fields:
+            trace, resolver = traces[field.kind.model], self._resolvers[field.name]
+            found = resolve(resolver, trace.scene, trace.sightings)
+            inside = [mark for mark in found if field.holds(mark, grey.size)]
+            marks[field.name] = next(iter(resolver.merge(inside)), None)
+        return marks

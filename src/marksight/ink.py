@@ -1,0 +1,59 @@
+"""Find the ink in a crop of print, without a network."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from marksight import quads
+from marksight.pyramid import Pixels
+from marksight.quads import Points
+
+MIN_CONTRAST = 20  # grey levels between paper and ink
+THIN_ROW = 0.1  # of the fullest row's ink; rows with less hold only a comma's or a slash's tail
+# Alone, a dot or a ring is a zero or a five only by its size in the crop.
+SQUARE = (0.55, 1.7)  # widths over heights
+DIGIT_FILL, DOT_FILL = 0.5, 0.33  # of a crop's height by a digit, and of a digit's by a zero
+
+
+def paper(pixels: Pixels) -> int:
+    """The grey of a crop's ground: the median of its rim."""
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    rim.partition(len(rim) // 2)
+    return int(rim[len(rim) // 2])
+
+
+def _strongest(pixels: Pixels, ground: int) -> int:
+    darkest, lightest = int(pixels.min()), int(pixels.max())
+    return darkest if ground - darkest >= lightest - ground else lightest
+
+
+def darkness(pixels: Pixels) -> NDArray[np.float32]:
+    """From 0 for paper to 1 for ink, whichever of them is the lighter."""
+    ground = paper(pixels)
+    contrast = _strongest(pixels, ground) - ground or 1
+    return ((pixels - np.float32(ground)) / np.float32(contrast)).clip(0, 1)
+
+
+def box(pixels: Pixels, roomy: bool = False) -> Points | None:
+    """The box of the crop's heaviest line. A `roomy` crop's size says nothing of its digits'."""
+    ground = paper(pixels)
+    strongest = _strongest(pixels, ground)
+    if abs(strongest - ground) < MIN_CONTRAST:
+        return None
+    middle = (strongest + ground) // 2
+    inked = pixels < middle if strongest < ground else pixels > middle
+    counts = inked.sum(axis=1)
+    edges = np.flatnonzero(np.diff(counts > 0, prepend=False, append=False)).tolist()
+    top, bottom = max(
+        zip(edges[::2], edges[1::2], strict=True), key=lambda band: counts[slice(*band)].sum()
+    )
+    columns = np.flatnonzero(inked[top:bottom].any(axis=0))
+    left, right = int(columns[0]), int(columns[-1]) + 1
+    if right - left > 2 * (bottom - top):
+        full = np.flatnonzero(counts[top:bottom] > THIN_ROW * counts[top:bottom].max())
+        top, bottom = top + int(full[0]), top + int(full[-1]) + 1
+    height, rows = bottom - top, len(pixels)
+    roomy = roomy or pixels.shape[1] > 1.5 * rows
+    grow = 0.0
+    if not roomy and SQUARE[0] < (right - left) / height < SQUARE[1]:
+        grow = max(min(DIGIT_FILL * rows, height / DOT_FILL) - height, 0) / 2
+    return quads.rectangle(left, top - grow, right, bottom + grow)

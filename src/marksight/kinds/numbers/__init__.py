@@ -1,0 +1,1 @@
+"""Numbers on Persian documents: how a line splits into them, and which kind each is."""

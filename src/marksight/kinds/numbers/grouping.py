@@ -1,0 +1,70 @@
+"""Which groups of digits belong to one number, and in which order."""
+
+import re
+from collections.abc import Iterator
+
+from marksight.kinds.numbers import forms
+from marksight.kinds.numbers.figure import Figure
+from marksight.kinds.numbers.symbols import RULE, THOUSANDS
+
+WEAK = " -" + RULE + THOUSANDS  # signs that may also stand between two numbers
+NATIONAL_ID, CARD = (3, 6, 1), (4, 4, 4, 4)
+MAX_GROUPS = 12  # in one number
+MIN_UNKNOWN_GROUPS = 3  # two groups with a hyphen between are as often a range
+
+
+def separate(figure: Figure) -> Iterator[Figure]:
+    """The numbers in a figure, from left to right: always the longest that hangs together."""
+    count = len(figure.groups)
+    ends = [index + 1 for index, sign in enumerate(figure.signs) if sign in WEAK] + [count]
+    listing = THOUSANDS * 2 in figure.signs  # then no comma is a decimal mark
+    first = 0
+    while first < count:
+        later = [end for end in ends if end > first][:MAX_GROUPS]
+        last = next(
+            (end for end in later[:0:-1] if _coherent(figure.part(first, end), listing)), later[0]
+        )
+        yield figure if last - first == count else figure.part(first, last)
+        first = last
+
+
+def _coherent(figure: Figure, listing: bool) -> bool:
+    signs = set(figure.signs)
+    if listing and figure.odd_comma:
+        return False
+    if not figure.loose:
+        whole = forms.amount(figure)
+        return whole is not None and (" " not in signs or len(figure.groups) > 2)
+    many = len(figure.groups) >= MIN_UNKNOWN_GROUPS
+    return (
+        max(_evidence(figure), _evidence(figure.reversed())) > 0
+        or figure.sizes == (5, 5)
+        or (many and (signs == {"-"} or figure.sizes == CARD))
+    )
+
+
+def _evidence(figure: Figure) -> int:
+    """How strongly a loosely grouped figure looks like a known number, in this order."""
+    digits, sizes = figure.digits, figure.sizes
+    if sheba := forms.sheba(figure):
+        return 2 if sheba.valid else 1
+    if re.fullmatch("0[1-9][0-9]{9}|(00)?989[0-9]{9}", digits) and sizes[0] <= 4 and min(sizes) > 1:
+        return 2 if forms.mobile(figure) else 1
+    if date := forms.date(figure):
+        return 1 + (sizes[0] == 4) + bool(date.valid)
+    if sizes == NATIONAL_ID or (sizes == CARD and digits[:6] in forms.ISSUERS):
+        return 1
+    return int(figure.thousands and len(sizes) > 2)
+
+
+def in_order(figure: Figure) -> Figure:
+    """As it stands, unless it is clearly a known number shown last group first."""
+    if len(figure.groups) == 1 or not figure.loose or figure.prefix:
+        return figure
+    return max(figure, figure.reversed(), key=_evidence)
+
+
+def may_be_reversed(figure: Figure) -> bool:
+    """A card of an unknown issuer whose last group, unlike its first, could begin a card."""
+    groups = figure.groups
+    return figure.sizes == CARD and groups[0][0] not in "456" and groups[-1][0] in "56"

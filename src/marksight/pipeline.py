@@ -1,0 +1,114 @@
+"""One model's way from a picture to marks: locate, read, resolve."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from marksight.engines.engine import Engine, Sighting
+from marksight.engines.neural.model import Model
+from marksight.errors import MarksightError
+from marksight.kinds.kind import Kind
+from marksight.kinds.numbers.kind import NumberKind
+from marksight.locating import Locator, PrintLocator, Scene
+from marksight.quads import Points
+from marksight.resolve.calibration import Calibration
+from marksight.resolve.fleet import Fleet
+from marksight.resolve.numbers import NumberResolver, Setting
+from marksight.resolve.resolver import Resolver
+from marksight.results import Mark
+
+ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
+AT_EDGE = "the picture's edge may cut it"
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All that reading one picture went through."""
+
+    scene: Scene
+    boxes: list[Points]
+    sightings: list[Sighting]
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    locator: Locator | PrintLocator
+    engine: Engine
+    resolver: Resolver
+    crop: bool
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        kinds: Sequence[Kind],
+        other: tuple[Engine, Calibration] | None,
+        fleet: Fleet | None,
+        closed: bool,
+        crop: bool,
+    ) -> "Pipeline":
+        """With an `other` engine, the model's networks only locate."""
+        locator: Locator | PrintLocator
+        if isinstance(kinds[0], NumberKind):
+            lines = model.line_engine()
+            engine, calibration = other or (lines, model.calibration)
+            locator = PrintLocator(model.line_detector(), lines if other else None)
+            setting = Setting.CROP if crop else Setting.PAGE
+            return cls(
+                locator, engine, NumberResolver(kinds, calibration, fleet, closed, setting), crop
+            )
+        neural = model.engine()
+        engine, calibration = other or (neural, model.calibration)
+        locator = Locator(model.detector(), neural if other else None)
+        return cls(locator, engine, Resolver(kinds[0], calibration, fleet, closed), crop)
+
+    def trace(self, grey: Image.Image) -> Trace:
+        """Read a loaded picture. Finer sweeps are made only until a mark is accepted."""
+        scene = Scene.of(grey, self.crop, self.locator.crop_margin)
+        boxes: list[Points] = []
+        sightings: list[Sighting] = []
+        marks: list[Mark] = []
+        for found in self.locator.sweeps(scene):
+            seen = self.engine.read(scene.picture, found, self.resolver.promising)
+            boxes, sightings = boxes + found, sightings + seen
+            marks = self.resolver.merge([*marks, *resolve(self.resolver, scene, seen)])
+            if marks and self.resolver.suffices(marks[0]):
+                break
+        return Trace(scene, boxes, sightings, marks[:1] if self.crop else marks)
+
+
+def resolve(resolver: Resolver, scene: Scene, sightings: Sequence[Sighting]) -> list[Mark]:
+    return [
+        mark
+        for s in sightings
+        for mark in resolver.marks(
+            s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad) else s.doubt
+        )
+    ]
+
+
+def other_engine(
+    name: str, metric: FilePath | None, paper: bool, fonts: Sequence[FilePath]
+) -> tuple[Engine, Calibration] | None:
+    """The engine with its own calibration, unless it is the neural one."""
+    if name == "neurofuzzy":
+        from marksight.engines.neurofuzzy.recognition import NeuroFuzzyEngine
+
+        engine = NeuroFuzzyEngine()
+        return engine, engine.calibration
+    if name == "zoning":
+        from marksight.engines.zoning.metric import Metric
+        from marksight.engines.zoning.patterns import ZONING, font_face
+        from marksight.engines.zoning.recognition import ZoningEngine
+
+        if metric and paper:
+            raise MarksightError("give --metric or --paper, not both")
+        tuned = Metric.load(Path(metric or ZONING / ("paper.json" if paper else "metric.json")))
+        return ZoningEngine(tuned, [font_face(Path(font)) for font in fonts]), tuned.calibration
+    return None

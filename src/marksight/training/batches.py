@@ -1,0 +1,71 @@
+"""Gather drawn samples into batches."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from marksight.engines.neural.geometry import StripShape
+from marksight.pyramid import Pixels
+
+TILE_USES = 3
+POOL_BATCHES = 400
+INVERTED = 0.35  # share of strips shown as their negative
+IGNORED = -1.0  # a score target that gives no loss
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`votes` is (n, cells, 9): score and corner targets. `heights` is (n, cells), in pixels,
+    and 0 where a cell has no corners to learn."""
+
+    inputs: NDArray[np.generic]
+    votes: Floats
+    heights: Floats
+    labels: tuple[str, ...] = ()
+
+
+class Sampler(Protocol):
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]: ...
+
+
+def strip_batches(
+    strips: Iterator[tuple[Pixels, str, Floats]],
+    shape: StripShape,
+    size: int,
+    uses: int,
+    rng: np.random.Generator,
+) -> Iterator[Batch]:
+    for pixels, labels, votes in _replay(strips, size, uses, rng):
+        inputs, targets = shape.standardise(np.stack(pixels)), np.stack(votes)
+        inputs[rng.random(size) < INVERTED] *= -1
+        heights = (targets[..., 0] > 0) * np.float32(shape.text_height)
+        yield Batch(inputs, targets, heights, labels)
+
+
+def tile_batches(
+    tiles: Iterator[tuple[Pixels, Floats, Floats]], size: int, rng: np.random.Generator
+) -> Iterator[Batch]:
+    for pixels, votes, heights in _replay(tiles, size, TILE_USES, rng):
+        yield Batch(np.stack(pixels)[:, None], np.stack(votes), np.stack(heights))
+
+
+def _replay(
+    samples: Iterator[tuple[Any, ...]], size: int, uses: int, rng: np.random.Generator
+) -> Iterator[list[tuple[Any, ...]]]:
+    """Batches, as columns, in which each sample comes up about `uses` times, far apart.
+
+    Networks this small cannot memorise the pool, and drawing a sample costs as much as learning it.
+    """
+    pool: deque[tuple[Any, ...]] = deque(maxlen=POOL_BATCHES * size)
+    while True:
+        fresh = list(islice(samples, -(-size // uses)))
+        pool.extend(fresh)
+        repeated = [pool[index] for index in rng.integers(len(pool), size=size - len(fresh))]
+        yield list(zip(*fresh, *repeated, strict=True))

@@ -1,0 +1,60 @@
+"""Find where a picture's labelled numbers are, and how they are spelled there."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from marksight import ink
+from marksight.engines.engine import CLOSED, Lattice
+from marksight.engines.neural.model import Model
+from marksight.kinds.numbers.symbols import TO_LATIN, TO_PERSIAN
+from marksight.locating import PrintLocator, Scene
+from marksight.quads import Points
+
+MIN_PROBABILITY = 1e-5  # of a label in a line; low, as misread numbers are those worth learning
+
+
+class _Spellings:
+    """All lines with these digits, in either script and with any signs between and round them."""
+
+    start = 1  # one more than the digits read so far
+
+    def __init__(self, text: str) -> None:
+        self._digits = re.sub(r"\D", "", text)
+
+    def advance(self, state: int, position: int, symbol: str) -> int:
+        if not symbol.isdigit():
+            return state
+        return state + 1 if symbol.translate(TO_LATIN) == self._digits[state - 1 : state] else 0
+
+    def finish(self, state: int, length: int) -> bool:
+        return state > len(self._digits)
+
+
+class NumberFinder:
+    """Labels leave out grouping marks, which the reader must learn; so a spelling is found too."""
+
+    def __init__(self, model: Model) -> None:
+        self._locator, self._engine = PrintLocator(model.line_detector()), model.line_engine()
+
+    def find(self, grey: Image.Image, texts: Sequence[str], crop: bool) -> list[tuple[str, Points]]:
+        """Spellings and boxes. A crop that cannot be read yet is taken at its label's word."""
+        box = ink.box(np.asarray(grey)) if crop and len(texts) == 1 else None
+        if box is not None and len(texts[0]) == 1:
+            return [(texts[0].translate(TO_PERSIAN), box)]
+        scene, found = Scene.of(grey, crop, self._locator.crop_margin), []
+        for seen in self._engine.read(scene.picture, next(self._locator.sweeps(scene)), bool):
+            chance, spelling = max((_spelling(seen.lattices[0], t) for t in texts), default=(0, ""))
+            if chance > MIN_PROBABILITY:
+                found.append((spelling, seen.quad - scene.margin))
+        return found or ([] if box is None else [(texts[0].translate(TO_PERSIAN), box)])
+
+    def settle(self, grey: Image.Image, box: Points) -> Points:
+        return box
+
+
+def _spelling(lattice: Lattice, text: str) -> tuple[float, str]:
+    found = lattice.search(_Spellings(text), CLOSED).items()
+    return max(((p, re.sub(r"^[^\dI+]+|\D+$", "", s)) for s, p in found), default=(0.0, ""))

@@ -1,0 +1,305 @@
+"""Training batches of print. Lines are long, so both networks learn on windows and in pieces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from marksight import ink, quads
+from marksight.engines.neural import geometry, pieces
+from marksight.engines.neural.geometry import FINE_PRINT, VOTE_CHANNELS, StripShape
+from marksight.kinds.grammar import HIDDEN, OTHER
+from marksight.kinds.numbers.symbols import DIGITS
+from marksight.pyramid import OUTSIDE_GREY, Pixels, Pyramid
+from marksight.quads import Points
+from marksight.training.batches import IGNORED, Batch, Floats, strip_batches, tile_batches
+from marksight.training.material import Material, Site, warp
+from marksight.training.synthesis.faces import CAP
+from marksight.training.synthesis.painter import log_uniform
+from marksight.training.synthesis.print.compositor import Compositor, Row
+from marksight.training.synthesis.print.founts import OVERHANG, ROWS, TOP, Glyph, PrintCase
+from marksight.training.synthesis.print.press import impress, restyle, rule
+from marksight.training.synthesis.wording import choose
+from marksight.training.tiles import TILE, tile_targets
+
+WIDTHS = (72, 128, 128, 184)  # pixels; a batch has one of them
+READER_HEIGHTS = (8.0, 36.0)  # pixels of digit height in the picture
+PROSE, HANDWRITTEN, UPSIDE_DOWN, ALONE = 0.13, 0.07, 0.02, 0.36  # shares of the strips
+REAL = 0.5
+USES = 3
+CUT = (0.2, 0.85)  # a digit with less of its width in view is not there; with more, it is whole
+TINY_HEIGHTS, DETECTOR_HEIGHTS = (1.7, FINE_PRINT), (FINE_PRINT, 21.0)
+
+
+def real_glyph(site: Site) -> Glyph:
+    """A real number's ink, at the founts' size."""
+    length, height = quads.extent(site.quad)
+    width = max(round(length * CAP / height), 4)
+    x = OVERHANG / width
+    window = quads.place(site.quad, quads.rectangle(-x, -TOP / CAP, 1 + x, (ROWS - TOP) / CAP))
+    strip = Pyramid(Image.fromarray(site.pixels)).strip(window, width + 2 * OVERHANG, ROWS)
+    mask = np.zeros_like(strip)
+    own = slice(TOP - CAP // 3, TOP + CAP + CAP // 3)
+    mask[own] = 255 * ink.darkness(strip[own])
+    return Glyph(mask)
+
+
+def _put_real(row: Row, glyph: Glyph, spelling: str) -> None:
+    row.put(glyph, "")
+    _, left, right = row.symbols.pop()
+    edges = np.linspace(left, right, len(spelling) + 1).tolist()
+    row.symbols += zip(spelling, edges, edges[1:], strict=False)
+    row.numbers.append((left, right, True))
+
+
+class PrintStrips:
+    """The reader learns to spell all that a strip shows, and where its numbers lie.
+
+    Its first vote says whether a number is print rather than handwriting.
+    """
+
+    def __init__(self, case: PrintCase, material: Material, shape: StripShape) -> None:
+        self.case, self.material, self.shape = case, material, shape
+        self._real: dict[int, list[tuple[Glyph, str]]] = {}
+        for site in material.sites:
+            glyph = real_glyph(site)
+            needed = (glyph.advance / CAP * 1.3 + 1.2) * shape.text_height
+            width = next((w for w in WIDTHS if w >= needed), -(-int(needed) // 128) * 128)
+            self._real.setdefault(width, []).append((glyph, site.text))
+
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+        def stream(width: int) -> Iterator[Batch]:
+            shape = self.shape.widened(width)
+            return strip_batches((self.strip(shape, rng) for _ in count()), shape, size, USES, rng)
+
+        streams = {width: stream(width) for width in {*WIDTHS, *self._real}}
+        real = [width for width, sites in self._real.items() for _ in sites]
+        for width in cycle(WIDTHS):
+            yield next(streams[width])
+            if real:
+                yield next(streams[choose(real, rng)])
+
+    def strip(self, shape: StripShape, rng: np.random.Generator) -> tuple[Pixels, str, Floats]:
+        view = shape.width / shape.text_height * CAP  # columns that the strip shows, roughly
+        row, alone, whole = self._row(shape.width, view, rng)
+        side = int(view)
+        mask = np.pad(restyle(row.mask(), rng), ((0, 0), (side, side)))
+        left, right, _ = row.numbers[0] if row.numbers else (view / 2, row.x - view / 2, False)
+        left, right = left + side, right + side
+
+        top, height = float(TOP), float(CAP)
+        if alone and rng.random() < 0.5:  # the box is then a crop's ink
+            top, height = _ink_rows(mask, rng)
+        error = 2.2 if rng.random() < 0.25 else 1.0
+        grow, rise, wide, tilt = rng.normal(size=4).clip(-2.3, 2.3) * (0.08, 0.06, 0.11, 0.012)
+        middle, height = top + height * (0.5 + rise * error), height * np.exp(grow * error)
+        span = shape.width / shape.text_height * height * np.exp(wide)
+        if whole:
+            span = max(span, right - left + CAP)
+        margin = shape.margin_x / shape.width * span * rng.uniform(0.6, 1.4)
+        if whole or right - left < span - margin:
+            start = (left + right - span) / 2 + rng.uniform(-0.35, 0.35) * (span - right + left)
+        else:
+            start = choose(
+                [left - margin, right + margin - span, rng.uniform(left, max(right - span, left))],
+                rng,
+            )
+        start = float(np.clip(start, 0, max(mask.shape[1] - span, 0)))
+        first = max(int(start) - CAP // 2, 0)
+        mask = mask[:, first : int(start + span) + CAP // 2].copy()
+        if not alone or rng.random() < 0.15:
+            self._surround(mask, rng)
+
+        slant = (
+            rng.uniform(0.1, 0.3) * choose([1, 1, -1], rng)
+            if rng.random() < 0.12
+            else rng.normal(0, 0.03)
+        )
+        u, v = (quads.UNIT * 2 - 1).T
+        y = v * height * shape.height / shape.text_height / 2
+        window = np.stack(
+            [
+                start - first + span * (u + 1) / 2 + slant * y,
+                middle + y + u * tilt * error * span / 2,
+            ],
+            axis=1,
+        )
+        pixels = self._shoot(mask, window, shape, rng)
+
+        scale = shape.width / span
+        votes = np.zeros((len(shape.columns), VOTE_CHANNELS), np.float32)
+        votes[:, 0] = IGNORED
+        for low, high, printed in row.numbers:
+            box = quads.rectangle(low + side - first, TOP, high + side - first, TOP + CAP)
+            box[:, 0] += slant * (box[:, 1] - middle)
+            box = quads.relate(window, box) * (shape.width, shape.height)
+            own = (box[0, 0] - 3 < shape.columns[:, 0]) & (shape.columns[:, 0] < box[1, 0] + 3)
+            votes[own, 0] = printed
+            columns = shape.columns[own]
+            votes[own, 1:] = geometry.encode_corners(pieces.split(box, columns), columns)
+        spans = [
+            (s, (a + side - start) * scale, (b + side - start) * scale) for s, a, b in row.symbols
+        ]
+        return pixels, _label(spans, shape.width), votes
+
+    def _row(self, width: int, view: float, rng: np.random.Generator) -> tuple[Row, bool, bool]:
+        """A line; whether its number stands alone; and whether that must be seen whole."""
+        compositor, row, chance = Compositor(self.case, rng), Row(), rng.random()
+        real = width in self._real and (rng.random() < REAL or width not in WIDTHS)
+        if chance < PROSE and not real:
+            compositor.words(row, 1.2 * view)
+            return row, False, False
+        alone = rng.random() < (0.8 if real else ALONE)
+        room = (view / CAP - (1.0 if alone else 2.2)) / 0.62  # digits
+        length = max(round(room * rng.uniform(0.15, 1.25)), 1)
+        if not alone:
+            compositor.beside(row, CAP, True)
+        if real:
+            _put_real(row, *choose(self._real[width], rng))
+        elif chance < PROSE + HANDWRITTEN:
+            compositor.handwritten(row, length)
+        elif chance < PROSE + HANDWRITTEN + UPSIDE_DOWN:
+            compositor.upside_down(row, max(length, 4))
+        else:
+            compositor.number(row, length)
+        if not alone:
+            compositor.beside(row, CAP, False)
+        return row, alone and bool(row.numbers), real
+
+    def _surround(self, mask: Pixels, rng: np.random.Generator) -> None:
+        """Add the lines above and below, or a form's rules."""
+        if rng.random() < 0.3:
+            rule(mask, rng)
+        if rng.random() < 0.25:
+            row, pitch = Row(), int(CAP * rng.uniform(1.55, 2.2))
+            Compositor(self.case, rng).words(row, mask.shape[1])
+            other = row.mask()[:, : mask.shape[1]]
+            part = mask[:, : other.shape[1]]
+            np.maximum(part[pitch:], other[:-pitch], out=part[pitch:])
+            np.maximum(part[:-pitch], other[pitch:, ::-1], out=part[:-pitch])
+
+    def _shoot(
+        self, mask: Pixels, window: Points, shape: StripShape, rng: np.random.Generator
+    ) -> Pixels:
+        height = log_uniform(*READER_HEIGHTS, rng)
+        size = np.maximum(np.multiply(mask.shape[::-1], height / CAP).round(), 2).astype(int)
+        method = cv2.INTER_AREA if height < CAP else cv2.INTER_LINEAR
+        small = np.asarray(cv2.resize(mask, size.tolist(), interpolation=method), np.uint8)
+        photo = self.material.background((size[0], size[1]), rng) if rng.random() < 0.06 else None
+        pixels = impress(small, height, photo, rng)
+        if rng.random() < 0.3:  # past a crop's edge is plain ground, and past a picture's, grey
+            x, y, width, tall = cv2.boundingRect(small)
+            reach = (rng.uniform(0, 0.7, 4) * height).astype(int)
+            kept = np.s_[
+                max(y - reach[0], 0) : y + tall + reach[1],
+                max(x - reach[2], 0) : x + width + reach[3],
+            ]
+            ground = np.median(pixels[::3, ::3]) if rng.random() < 0.85 else OUTSIDE_GREY
+            framed = np.full_like(pixels, ground)
+            framed[kept] = pixels[kept]
+            pixels = framed
+        window = window * size / mask.shape[::-1]
+        return Pyramid(Image.fromarray(pixels)).strip(window, shape.width, shape.height)
+
+
+def _ink_rows(mask: Pixels, rng: np.random.Generator) -> tuple[float, float]:
+    """The top and height of the box that a crop of this line would be read with."""
+    x, _, width, _ = cv2.boundingRect(mask)
+    reach = int(CAP * rng.uniform(0.2, 0.7))
+    crop = 255 - mask[TOP - reach : TOP + CAP + reach, max(x - reach, 0) : x + width + reach]
+    box = ink.box(crop, roomy=rng.random() < 0.15)
+    return (TOP, CAP) if box is None else (box[0, 1] + TOP - reach, box[2, 1] - box[0, 1])
+
+
+def _label(spans: Sequence[tuple[str, float, float]], width: int) -> str:
+    """What a strip shows of symbols that span these columns."""
+    text = ""
+    for symbol, left, right in spans:
+        seen = min(right, width) - max(left, 0)
+        share = seen / max(right - left, 1e-6)
+        if symbol == OTHER:
+            text += symbol if seen > 3 else ""
+        elif share > CUT[1]:
+            text += symbol
+        elif share > CUT[0]:
+            text += HIDDEN if symbol in DIGITS else symbol
+    text = re.sub(r"([~:| ])\1+", r"\1", text.strip())
+    return re.sub("~( ~)+", "~", text)
+
+
+class PrintTiles:
+    """The detector learns to point at the piece of a number round each cell."""
+
+    def __init__(self, case: PrintCase, material: Material) -> None:
+        self.case, self.material = case, material
+        self._real = [
+            real_glyph(site) for site in material.sites[:: len(material.sites) // 2000 + 1]
+        ]
+
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+        return tile_batches((tile for _ in count() for tile in self._tiles(rng)), size, rng)
+
+    def _tiles(self, rng: np.random.Generator) -> Iterator[tuple[Pixels, Floats, Floats]]:
+        """Several views of one paragraph, as setting it costs more than showing it."""
+        if rng.random() < 0.12:
+            yield self.material.background(TILE, rng), *tile_targets([])
+        mask, numbers, lines = self._paragraph(rng)
+        for _ in range(3):
+            tiny = rng.random() < 0.2
+            height = log_uniform(*(TINY_HEIGHTS if tiny else DETECTOR_HEIGHTS), rng)
+            angle = rng.normal(0, 0.1 if rng.random() < 0.25 else 0.015)
+            turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+            linear = turn @ np.array([[np.exp(rng.normal(0, 0.12)), rng.normal(0, 0.07)], [0, 1]])
+            focus = choose(numbers or lines, rng).mean(axis=0) * height / CAP
+            shift = np.multiply(TILE, rng.uniform(0.15, 0.85, 2)) - linear @ focus
+            small = cv2.resize(
+                mask, None, fx=height / CAP, fy=height / CAP, interpolation=cv2.INTER_AREA
+            )
+            page = warp(np.pad(small, 1), linear, shift - linear @ (1, 1), TILE)
+            photo = self.material.background(TILE, rng) if rng.random() < 0.12 else None
+            pixels = impress(page, max(height * 0.8, 4), photo, rng)
+            linear *= height / CAP
+            marked = [(quad @ linear.T + shift, 1.0) for quad in (lines if tiny else numbers)]
+            if FINE_PRINT <= height < 1.15 * FINE_PRINT:
+                marked = [*((quad @ linear.T + shift, IGNORED) for quad in lines), *marked]
+            yield (
+                255 - pixels if rng.random() < 0.12 else pixels,
+                *tile_targets(marked, pieces.split),
+            )
+
+    def _paragraph(self, rng: np.random.Generator) -> tuple[Pixels, list[Points], list[Points]]:
+        """A mask of a few lines, with the boxes of its numbers and of its lines."""
+        compositor, width = Compositor(self.case, rng), 22 * CAP
+        pitch, count_ = int(CAP * log_uniform(1.6, 4.0, rng)), int(rng.integers(1, 6))
+        mask = np.zeros((pitch * count_ + ROWS, 2 * width), np.uint8)
+        numbers, lines = [], []
+        for y in range(0, pitch * count_, pitch):
+            row = Row(x=OVERHANG + rng.uniform(0, 0.3) * width)
+            start = row.x
+            if rng.random() < 0.65:
+                if rng.random() < 0.7:
+                    compositor.beside(row, rng.uniform(0.05, 0.4) * width, True)
+                length = choose([1, 2, 2, 3, 4, 4, 5, 6, 8, 10, 11, 16], rng)
+                if self._real and rng.random() < REAL:
+                    _put_real(row, choose(self._real, rng), DIGITS[0])
+                elif rng.random() < HANDWRITTEN:
+                    compositor.handwritten(row, length)
+                else:
+                    compositor.number(row, length)
+                compositor.beside(row, rng.uniform(0.05, 0.4) * width, False)
+            else:
+                compositor.words(row, rng.uniform(0.3, 0.8) * width)
+            line = row.mask()[:, : mask.shape[1]]
+            if rng.random() < 0.2:
+                rule(line, rng)
+            part = mask[y : y + ROWS, : line.shape[1]]
+            np.maximum(part, line, out=part)
+            boxes = [(start, row.x), *((a, b) for a, b, _ in row.numbers)]
+            whole, *own = (quads.rectangle(a, y + TOP, b, y + TOP + CAP) for a, b in boxes)
+            lines.append(whole)
+            numbers += own
+        used = int(max(line[1, 0] for line in lines)) + OVERHANG
+        return restyle(mask[:, :used], rng), numbers, lines

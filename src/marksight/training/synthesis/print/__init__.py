@@ -1,0 +1,1 @@
+"""Synthetic print: numbers among Persian words, on paper."""

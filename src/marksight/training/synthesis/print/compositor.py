@@ -1,0 +1,205 @@
+"""Set lines of numbers and words, as a word processor or a form does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from marksight.kinds.grammar import OTHER
+from marksight.kinds.numbers.symbols import (
+    DECIMAL,
+    LATIN,
+    PERSIAN,
+    RULE,
+    STOP,
+    THOUSANDS,
+    TO_PERSIAN,
+)
+from marksight.pyramid import Pixels
+from marksight.training.synthesis.faces import CAP
+from marksight.training.synthesis.painter import log_uniform
+from marksight.training.synthesis.print import pen, phrases
+from marksight.training.synthesis.print.founts import OVERHANG, ROWS, TOP, Fount, Glyph, PrintCase
+from marksight.training.synthesis.wording import choose
+
+LATIN_SHARE, ARABIC_SHARE = 0.16, 0.32
+PRINTED_AS = {THOUSANDS: ",,,٬٬،", DECIMAL: "..٫", "-": "---–"}  # in a Persian fount
+STOPS = "()[]«»::::%٪*=#؛؟!"
+BOXED_SHARE, SPACED_SHARE = 0.035, 0.08
+LOW_ZEROS = 0.12  # a few fonts set a fat zero almost on the baseline
+MIXED_SHARE = 0.06  # of numbers, whose 4, 5 and 6 come in both shapes
+
+
+@dataclass
+class Row:
+    """A line being set from left to right. Each symbol spans columns, and so does each number."""
+
+    x: float = OVERHANG
+    stamps: list[tuple[int, Pixels]] = field(default_factory=list)
+    symbols: list[tuple[str, float, float]] = field(default_factory=list)
+    numbers: list[tuple[float, float, bool]] = field(default_factory=list)  # and if it is print
+
+    def put(self, glyph: Glyph, symbol: str, tracking: float = 0.0) -> None:
+        start = max(round(self.x) - OVERHANG, 0)
+        left, _, width, _ = cv2.boundingRect(glyph.mask)
+        self.stamps.append((start, glyph.mask))
+        self.symbols.append((symbol, start + left, start + left + width))
+        self.x += max(glyph.advance + tracking, 0.9 * width)
+
+    def space(self, width: float) -> None:
+        self.symbols.append((" ", self.x, self.x + width))
+        self.x += width
+
+    def mask(self) -> Pixels:
+        end = max((start + stamp.shape[1] for start, stamp in self.stamps), default=1)
+        mask = np.zeros((ROWS, end), np.uint8)
+        for start, stamp in self.stamps:
+            part = mask[:, start : start + stamp.shape[1]]
+            np.maximum(part, stamp, out=part)
+        return mask
+
+
+class Compositor:
+    """Sets text in one choice of founts."""
+
+    def __init__(self, case: PrintCase, rng: np.random.Generator) -> None:
+        self.case, self.rng, chance = case, rng, rng.random()
+        eastern = (case.arabic if rng.random() < ARABIC_SHARE else case.persian).pick(rng)
+        self.latin = case.latin.pick(rng)
+        self.fount = self.latin if chance < LATIN_SHARE else eastern
+        own_words = "پ" in eastern.glyphs and rng.random() < 0.8
+        self.prose = eastern if own_words else case.words.pick(rng)
+        self.word_space = CAP * rng.uniform(0.3, 0.6)
+
+    def number(self, row: Row, length: int) -> None:
+        rng, text, first = self.rng, phrases.number(length, self.rng), len(row.symbols)
+        glyphs = self._glyphs(text)
+        chance, tracking = rng.random(), CAP * rng.normal(0, 0.03)
+        spelled = text if self.fount.digits == LATIN else text.translate(TO_PERSIAN)
+        if text.isdigit() and chance < BOXED_SHARE * 2:
+            self._boxed(row, [glyphs[digit] for digit in text], spelled)
+        else:
+            if text.isdigit() and chance > 1 - SPACED_SHARE * 2:
+                tracking = CAP * rng.uniform(0.1, 0.75)
+            space = self.word_space * choose([1, 1, 1, 2], rng)
+            for symbol, spelling in zip(text, spelled, strict=True):
+                if symbol == " ":
+                    row.space(space)
+                else:
+                    row.put(glyphs[symbol], spelling, tracking + rng.normal(0, 0.3))
+        row.numbers.append((row.symbols[first][1], row.symbols[-1][2], True))
+
+    def handwritten(self, row: Row, length: int) -> None:
+        rng, first = self.rng, len(row.symbols)
+        width, unruly = int(rng.integers(1, 6)), choose([0.1, 0.6, 1.0, 1.0], rng)
+        tracking = CAP * rng.uniform(-0.05, 0.3)
+        for digit in rng.integers(0, 10, length).tolist():
+            row.put(pen.write(digit, width, unruly, rng), PERSIAN[digit], tracking)
+        row.numbers.append((row.symbols[first][1], row.symbols[-1][2], False))
+
+    def upside_down(self, row: Row, length: int) -> None:
+        """So that a page the wrong way up gives no numbers, rather than 7s for 8s."""
+        fount = self.case.persian.pick(self.rng)
+        for index in range(length):
+            digit = choose(fount.digits if index % 2 else fount.digits[2:7], self.rng)
+            turned = np.roll(fount.glyphs[digit].mask[::-1, ::-1], 2 * TOP + CAP - ROWS, axis=0)
+            row.put(Glyph(turned), OTHER)
+
+    def words(self, row: Row, width: float) -> None:
+        """Words, for about `width` columns."""
+        rng, end = self.rng, row.x + width
+        while True:
+            if rng.random() < (0.3 if self.fount is self.latin else 0.02):
+                row.put(self.latin.draw(choose(phrases.LATIN_WORDS, rng)), OTHER)
+            else:
+                if rng.random() < 0.12:  # it ends the word, and so stands at its left
+                    row.put(self._sign(choose("..،،:؛", rng), self.prose), OTHER)
+                row.put(self.prose.word(phrases.persian_words(), rng), OTHER)
+            if row.x >= end:
+                return
+            row.space(self.word_space)
+
+    def beside(self, row: Row, width: float, before: bool) -> None:
+        """What stands on one side of a number: words, a sign, dots or a table's rule."""
+        rng, chance = self.rng, self.rng.random()
+        gap = self.word_space * choose([1, 1, 1, 1, 2, 3], rng)
+        steps: list[Callable[[], None]] = []  # outward from the number
+        if chance < 0.18:
+            sign = choose(STOPS, rng) if rng.random() < 0.6 else choose("..،،-", rng)
+            symbol = STOP if sign in STOPS else THOUSANDS if sign == "،" else sign
+            steps.append(lambda: row.put(self._sign(sign, self.prose), symbol))
+        elif chance < 0.28:
+            steps += [lambda: self._skip(row, 0.15, 0.9), lambda: row.put(self._rule(), RULE)]
+        elif chance < 0.34:
+            dot = self._sign(".", self.prose)
+            steps += [lambda: self._skip(row, 0, 0.4), *[lambda: row.put(dot, STOP)] * 8]
+        if rng.random() < 0.8:
+            if rng.random() < 0.92:
+                steps.append(lambda: row.space(gap))
+            if not before and rng.random() < 0.3:
+                steps.append(lambda: row.put(self._sign(":", self.prose), STOP))
+            steps.append(lambda: self.words(row, width))
+        for step in reversed(steps) if before else steps:
+            step()
+
+    def _skip(self, row: Row, least: float, most: float) -> None:
+        row.x += CAP * self.rng.uniform(least, most)
+
+    def _sign(self, sign: str, fount: Fount) -> Glyph:
+        spare = self.latin.glyphs
+        return fount.glyphs.get(sign) or spare.get(sign) or spare["," if sign == "،" else ":"]
+
+    def _rule(self) -> Glyph:
+        mask = np.zeros((ROWS, 2 * OVERHANG + int(self.rng.integers(2, 5))), np.uint8)
+        mask[:, OVERHANG:-OVERHANG] = 255
+        return Glyph(mask)
+
+    def _glyphs(self, text: str) -> dict[str, Glyph]:
+        """A glyph for each symbol. Sizes vary a little, to stand for the fonts not at hand."""
+        rng, fount, glyphs = self.rng, self.fount, {}
+        varied, mixed = rng.random() < 0.5, rng.random() < MIXED_SHARE
+        for symbol in dict.fromkeys(text.replace(" ", "")):
+            if symbol.isdigit():
+                source = fount
+                if mixed and symbol in "456" and fount is not self.latin:
+                    source = choose([self.case.persian, self.case.arabic], rng).pick(rng)
+                glyph = source.glyphs[source.digits[int(symbol)]]
+                dot = symbol == "0" and fount is not self.latin
+                glyphs[symbol] = _varied(glyph, dot, rng) if varied else glyph
+            else:
+                forms: Sequence[str] = PRINTED_AS.get(symbol, symbol)
+                own = [form for form in forms if form in fount.glyphs and fount is not self.latin]
+                glyphs[symbol] = self._sign(choose(own, rng) if own else symbol, fount)
+        return glyphs
+
+    def _boxed(self, row: Row, glyphs: Sequence[Glyph], spelled: str) -> None:
+        """One digit to a box, as forms ask."""
+        rng = self.rng
+        width, gap = int(CAP * rng.uniform(1.05, 1.8)), choose([0, 0, 4, 7], rng)
+        reach, stroke = int(CAP * rng.uniform(0.15, 0.5)), int(rng.integers(1, 3))
+        box = np.zeros((ROWS, width + 2 * OVERHANG), np.uint8)
+        cv2.rectangle(
+            box, (OVERHANG, TOP - reach), (OVERHANG + width, TOP + CAP + reach), 255, stroke
+        )
+        for glyph, symbol in zip(glyphs, spelled, strict=True):
+            start = row.x
+            row.stamps.append((round(start) - OVERHANG, box))
+            row.symbols.append((RULE, start - 1, start + 1))
+            row.x += (width - glyph.advance) / 2
+            row.put(glyph, symbol)
+            row.x = start + width + gap
+        row.symbols.append((RULE, row.x - gap - 1, row.x - gap + 1))
+
+
+def _varied(glyph: Glyph, dot: bool, rng: np.random.Generator) -> Glyph:
+    size = log_uniform(0.75, 1.25, rng) if dot else np.exp(rng.normal(0, 0.035))
+    wide, lean = size * np.exp(rng.normal(0, 0.09)), rng.normal(0, 0.05)
+    advance = round(glyph.advance * wide * (rng.uniform(0.85, 1.4) if dot else 1))
+    middle, rise = TOP + CAP / 2, rng.normal(0, 1.6 if dot else 0.5)
+    if dot and rng.random() < LOW_ZEROS:
+        size, wide, rise = size * 1.15, wide * 1.15, rng.uniform(0.1, 0.3) * CAP
+    shift = OVERHANG + advance / 2 - wide * glyph.mask.shape[1] / 2 - lean * middle
+    matrix = np.array([[wide, lean, shift], [0, size, middle * (1 - size) + rise]])
+    mask = cv2.warpAffine(glyph.mask, matrix, (advance + 2 * OVERHANG, ROWS))
+    return Glyph(np.asarray(mask, np.uint8))
