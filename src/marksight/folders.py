@@ -11,20 +11,22 @@ SUFFIXES = (
 )  # fmt: skip
 # Thumbnails and deleted files that Windows and network drives keep among the photos.
 SYSTEM_FOLDERS = ("$RECYCLE.BIN", "System Volume Information", "@eaDir", "__MACOSX")
+DOCUMENTS = (".pdf",)
 DRAWING = ".marks.jpg"  # how the copies that --draw saves end
 WINDOWS_HIDDEN = 0x2
 
 
 def expand(
-    paths: Iterable[str | os.PathLike[str]], documents: bool = False
+    paths: Iterable[str | os.PathLike[str]], also: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, str | PictureError]]:
-    """Each path, with a folder replaced by the pictures (and PDF `documents`) under it, by name.
+    """Each path, with a folder replaced by the pictures under it, in order of name.
 
+    Files that end as one of `also` count as pictures too.
     Yields a name with the path to read, or with the reason why a folder cannot be listed.
     """
     for path in (os.fspath(path) for path in paths):
         if os.path.isdir(path):
-            yield from _walk(path, (*SUFFIXES, ".pdf") if documents else SUFFIXES, set())
+            yield from _walk(path, SUFFIXES + also, set())
         else:
             yield path, path
 

@@ -132,7 +132,7 @@ class FormReader:
     ) -> Iterator[Form]:
         """The forms in files and folders, in order. A PDF or TIFF may hold many."""
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return self.forms(pages.split(folders.expand(given, documents=True)), threads)
+        return self.forms(pages.split(folders.expand(given, folders.DOCUMENTS)), threads)
 
     def forms(self, sheets: Iterable[pages.Page], threads: int | None = None) -> Iterator[Form]:
         begun = 0

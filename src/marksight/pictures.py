@@ -5,13 +5,13 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any, Literal
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, ImageStat, UnidentifiedImageError
 
-from marksight import pdf
+from marksight import pdf, raw
 from marksight.errors import PictureError, describe
 from marksight.streams import read_limited
 
@@ -44,6 +44,8 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = Non
         head = _head(stream)
         if _is_pdf(head):
             return pdf.render(stream, page or 1, mode)
+        if _is_raw(source):
+            return _flatten(raw.decode(stream, mode, MAX_PIXELS), mode)
         image = _open(stream, head, mode)
         if page:
             image.seek(page - 1)
@@ -53,7 +55,7 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = Non
 
 def page_count(source: Source) -> int | None:
     """Of a PDF or TIFF; other pictures have no pages. Raises `PictureError`."""
-    if isinstance(source, np.ndarray | Image.Image):
+    if isinstance(source, np.ndarray | Image.Image) or _is_raw(source):
         return None
     with _stream(source) as stream, _decoding():
         head = _head(stream)
@@ -80,12 +82,28 @@ def _tiff_pages(image: Image.Image) -> int:
     return count + 1
 
 
-def _head(stream: IO[bytes]) -> bytes:
+def _head(stream: BinaryIO) -> bytes:
     head = stream.read(HEAD)
     stream.seek(0)
     if not head:
         raise PictureError("not a picture: the file is empty")
     return head
+
+
+def _is_raw(source: Source) -> bool:
+    """By its name, since most RAW files begin as a TIFF does."""
+    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(
+        raw.SUFFIXES
+    )
+
+
+def opened(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
+    """A file's header, for its metadata; no pixels are decoded. Raises what Pillow does."""
+    if not os.fspath(path).lower().endswith((".heic", ".heif", ".hif")):
+        return Image.open(path, formats=FORMATS)
+    from pillow_heif import HeifImageFile
+
+    return HeifImageFile(path)
 
 
 def _is_pdf(head: bytes) -> bool:
@@ -112,7 +130,7 @@ def scaled(image: Image.Image, scale: float) -> Image.Image:
     return image.resize((width, height), Image.Resampling.LANCZOS)
 
 
-def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> IO[bytes]:
+def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> BinaryIO:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
     if not isinstance(source, str | os.PathLike):
@@ -129,7 +147,7 @@ def _stream(source: str | os.PathLike[str] | bytes | bytearray | memoryview) -> 
         return io.BytesIO(drain(file))
 
 
-def drain(pipe: IO[bytes]) -> bytes:
+def drain(pipe: BinaryIO) -> bytes:
     """All of a pipe's bytes, up to the limit."""
     return read_limited(pipe, MAX_BYTES, PictureError)
 
@@ -153,7 +171,7 @@ def _decoding() -> Iterator[None]:
         raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
 
 
-def _open(stream: IO[bytes], head: bytes, mode: str) -> Image.Image:
+def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
     if head[4:8] == b"ftyp":
         if any(brand in head[:64] for brand in HEIF_BRANDS):
             return _decode_heif(stream, mode)
@@ -170,7 +188,7 @@ def _open(stream: IO[bytes], head: bytes, mode: str) -> Image.Image:
         ) from None
 
 
-def _decode_heif(stream: IO[bytes], mode: str) -> Image.Image:
+def _decode_heif(stream: BinaryIO, mode: str) -> Image.Image:
     """Upright already. Converted in bands, as phones' photos are large and a colour copy is too."""
     try:
         import pillow_heif

@@ -86,9 +86,9 @@ class Reader:
         return given if given is None or isinstance(given, Fleet) else Fleet(given)
 
     @property
-    def reads_documents(self) -> bool:
-        """Whether the PDF files in a folder are to be read too."""
-        return any(isinstance(kind, NumberKind) for kind in self.kinds)
+    def documents(self) -> tuple[str, ...]:
+        """The endings of the files in a folder that are read beside its pictures."""
+        return folders.DOCUMENTS * any(isinstance(kind, NumberKind) for kind in self.kinds)
 
     def read(self, source: Source) -> list[Mark]:
         """The marks in a file, bytes, PIL image or array, best first; those of a PDF or TIFF page
@@ -104,7 +104,7 @@ class Reader:
         A picture that cannot be read gives a result with an `error`. All cores work by default.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        named = folders.expand(given, self.reads_documents)
+        named = folders.expand(given, self.documents)
         return ordered_map(lambda page: self.result(*page), pages.split(named), threads)
 
     def result(self, name: str, source: Source | PictureError, page: int | None = None) -> Result:

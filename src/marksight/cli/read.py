@@ -63,9 +63,7 @@ def _read_marks(
     """Yields whether each picture failed."""
     reader = options.make_reader(choices)
     name_drawing = _DrawingNames()
-    jobs = (
-        (page, name_drawing(page) if draw else "") for page in _pages(paths, reader.reads_documents)
-    )
+    jobs = ((page, name_drawing(page) if draw else "") for page in _pages(paths, reader.documents))
     if draw:
         draw.mkdir(parents=True, exist_ok=True)
 
@@ -100,7 +98,7 @@ def _read_forms(
         )
     reader = FormReader(fields, **choices)
     _print(form_reports.header(form, [field.name for field in reader.fields]))
-    for filled in reader.forms(_pages(paths, documents=True), threads):
+    for filled in reader.forms(_pages(paths, folders.DOCUMENTS), threads):
         _print([form_reports.line(form, filled)])
         if filled.error or filled.missing:
             remark = filled.error or f"nothing found for {', '.join(filled.missing)}"
@@ -113,14 +111,16 @@ def _print(lines: Iterable[str]) -> None:
         print(line, flush=True)
 
 
-def _pages(paths: Sequence[str], documents: bool) -> Iterator["Page"]:
+def _pages(paths: Sequence[str], also: tuple[str, ...]) -> Iterator["Page"]:
     from marksight import pages
 
-    inputs = list(_inputs(paths, documents))
+    inputs = list(_inputs(paths, also))
     return pages.split(with_progress(inputs, len(inputs)))
 
 
-def _inputs(paths: Sequence[str], documents: bool) -> Iterator[tuple[str, "Source | PictureError"]]:
+def _inputs(
+    paths: Sequence[str], also: tuple[str, ...]
+) -> Iterator[tuple[str, "Source | PictureError"]]:
     from marksight.pictures import drain
 
     for path in paths:
@@ -129,7 +129,7 @@ def _inputs(paths: Sequence[str], documents: bool) -> Iterator[tuple[str, "Sourc
                 yield path, drain(sys.stdin.buffer)
             except PictureError as error:
                 yield path, error
-        elif found := list(folders.expand([path], documents)):
+        elif found := list(folders.expand([path], also)):
             yield from found
         else:
             complain(f"{path}: no pictures in this folder")

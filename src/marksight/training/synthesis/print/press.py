@@ -28,7 +28,7 @@ def restyle(mask: Pixels, rng: np.random.Generator) -> Pixels:
             (int(height / pitch) + 2, int(width / pitch) + 2, 2),
         )
         flow = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
-        y, x = np.indices(ink.shape, np.float32, sparse=True)
+        y, x = np.indices((height, width), np.float32, sparse=True)
         ink = cv2.remap(ink, flow[..., 0] + x, flow[..., 1] + y, cv2.INTER_LINEAR)
     stout = cv2.erode(ink, np.ones((3, 3), np.uint8)).sum() / (ink.sum() + 1)
     if chance < 0.2 and stout < 0.55:

@@ -1,0 +1,1 @@
+"""Write registrations into a photo library as keywords."""

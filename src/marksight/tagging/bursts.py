@@ -1,0 +1,123 @@
+"""Frames shot in quick succession, which may help to read each other."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+from marksight import pictures, raw
+from marksight.errors import PictureError
+from marksight.reader import Reader
+from marksight.resolve.resolver import UNCLEAR, Reading, Resolver
+from marksight.results import Mark
+from marksight.tagging import embedded
+from marksight.tagging.keywords import REVIEW, Keywords, paths_for
+from marksight.tagging.sidecars import is_raw
+
+GAP = 1.0  # seconds between frames; cameras state whole ones
+MAX_FRAMES = 100
+UNSEEN = 0.001  # the chance of a reading that a frame's search dropped
+SUPPORT = 0.05  # the least confidence that a frame itself must have in a mark that others show
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`lines` has the readings of each line that could be a mark. `inside` is the file's own."""
+
+    photo: Path
+    marks: Sequence[Mark] = ()
+    lines: Sequence[Sequence[Reading]] = ()
+    camera: object = None
+    time: float | None = None
+    inside: Keywords = field(default_factory=Keywords)
+    error: str | None = None
+
+
+def look(reader: Reader, photo: Path) -> Frame:
+    try:
+        trace = reader.trace(pictures.load(photo))
+    except PictureError as error:
+        return Frame(photo, error=str(error))
+    frame = Frame(
+        photo, trace.marks, [reader.resolver.readings(s.lattices) for s in trace.sightings]
+    )
+    with suppress(Exception):  # metadata of every kind is damaged at times, and is only a help
+        if is_raw(photo):
+            frame = replace(frame, camera=photo.suffix, time=raw.timestamp(photo))
+        with pictures.opened(photo) as image:
+            frame = replace(frame, inside=embedded.glance(image))
+            camera, time = _shot(image)
+            frame = replace(frame, camera=camera, time=time)
+    return frame
+
+
+def _shot(image: Image.Image) -> tuple[object, float]:
+    exif = image.getexif()
+    details = exif.get_ifd(IFD.Exif)
+    time = datetime.strptime(details[Base.DateTimeOriginal].strip("\0 "), "%Y:%m:%d %H:%M:%S")
+    return (exif.get(Base.Model), details.get(Base.BodySerialNumber)), time.timestamp()
+
+
+def bursts(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    """Frames that follow each other by name, from one camera, each within a second of the last."""
+    burst: list[Frame] = []
+    for frame in frames:
+        if burst and not (len(burst) < MAX_FRAMES and _follows(frame, burst[-1])):
+            yield burst
+            burst = []
+        burst.append(frame)
+    if burst:
+        yield burst
+
+
+def _follows(frame: Frame, last: Frame) -> bool:
+    if frame.time is None or last.time is None:
+        return False
+    pair = frame.photo.stem == last.photo.stem  # RAW+JPEG
+    same = pair or frame.camera == last.camera or is_raw(frame.photo) != is_raw(last.photo)
+    return same and abs(frame.time - last.time) <= GAP
+
+
+def keyword_paths(burst: Sequence[Frame], resolver: Resolver) -> Iterator[list[str]]:
+    """For each frame. One in which nothing was read is never given its neighbours' mark."""
+    for frame in burst:
+        marks = [_pooled(mark, burst, resolver) for mark in frame.marks]
+        unread = not marks and any(m.status == "accepted" for other in burst for m in other.marks)
+        yield [REVIEW] if unread else paths_for(marks)
+
+
+def _pooled(mark: Mark, burst: Sequence[Frame], resolver: Resolver) -> Mark:
+    """An unclear mark, as all the burst's lines that could be the same mark read it."""
+    if mark.doubt != UNCLEAR or len(burst) == 1:
+        return mark
+    own = {mark.text} | {rival.text for rival in mark.alternatives if rival.confidence > SUPPORT}
+    lines = {
+        frame.photo.stem: line
+        for frame in burst
+        for line in frame.lines
+        if sum(reading.chance for reading in line if reading.text in own) > SUPPORT
+    }
+    pooled = resolver.decide(_together(list(lines.values())), mark.quad, None)
+    return pooled if pooled and pooled.text in own else mark
+
+
+def _together(lines: Sequence[Sequence[Reading]]) -> list[Reading]:
+    """Frames repeat each other's errors, so n of them count as the root of n separate looks."""
+    power = len(lines) ** -0.5
+    likeliest = {r.text: r for r in sorted(chain(*lines), key=lambda reading: reading.chance)}
+
+    def weight(chances: Iterable[float]) -> float:
+        return math.prod(max(chance, UNSEEN) ** power for chance in chances)
+
+    weights = {
+        text: weight(sum(r.chance for r in line if r.text == text) for line in lines)
+        for text in likeliest
+    }
+    total = sum(weights.values()) + weight(1 - sum(r.chance for r in line) for line in lines)
+    return [replace(likeliest[text], chance=w / total) for text, w in weights.items()]

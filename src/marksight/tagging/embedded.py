@@ -1,0 +1,141 @@
+"""The keywords inside a photo's own file. Only ExifTool ever writes there."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PIL import ImageFile, IptcImagePlugin
+
+from marksight.tagging.keywords import (
+    DIGIKAM,
+    FLAT,
+    LIGHTROOM,
+    RECORD_VERSION,
+    Entry,
+    Keywords,
+    TagError,
+    stored,
+)
+from marksight.tagging.xmp import Packet
+
+# Makers' RAW formats are left alone: their programs expect sidecars.
+SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".tif",
+    ".tiff",
+    ".png",
+    ".webp",
+    ".dng",
+    ".heic",
+    ".heif",
+    ".hif",
+    ".avif",
+)
+TAGS = {
+    FLAT: "XMP-dc:Subject",
+    LIGHTROOM: "XMP-lr:HierarchicalSubject",
+    DIGIKAM: "XMP-digiKam:TagsList",
+}
+ADDED, VERSION, IPTC = "XMP-marksight:Added", "XMP-marksight:Version", "IPTC:Keywords"
+IPTC_KEYWORDS = (2, 25)
+CONFIG = Path(__file__).with_name("marksight.config")
+READY = b"{ready}"
+
+
+def glance(image: ImageFile.ImageFile) -> Keywords:
+    """What Pillow finds in an opened file's header: enough that a sidecar hides nothing."""
+    try:
+        own = Packet(image.info.get("xmp", b"").rstrip(b"\0")).keywords
+    except TagError:
+        own = Keywords()
+    old = (IptcImagePlugin.getiptcinfo(image) or {}).get(IPTC_KEYWORDS) or []
+    words = [word.decode(errors="replace") for word in ([old] if isinstance(old, bytes) else old)]
+    legible = [word for word in words if word.isprintable() and "\ufffd" not in word]
+    return own if own.paths or own.record is not None else Keywords({FLAT: legible})
+
+
+def installed() -> bool:
+    return shutil.which("exiftool") is not None
+
+
+class ExifTool:
+    """One process for all files. It writes a copy and renames it, so a stop damages nothing."""
+
+    def __init__(self) -> None:
+        if not installed():
+            raise TagError("keywords inside files need ExifTool: install it from exiftool.org")
+        self._process = subprocess.Popen(
+            ["exiftool", "-config", CONFIG, "-stay_open", "True", "-@", "-"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def close(self) -> None:
+        self._process.communicate(b"-stay_open\nFalse\n")
+
+    def read(self, photo: Path) -> tuple[Keywords, Keywords]:
+        """Those in XMP, and the older IPTC ones."""
+        output = self._run(
+            photo,
+            "-json",
+            "-G1",
+            "-ignoreMinorErrors",
+            *(f"-{t}" for t in (*TAGS.values(), ADDED, VERSION, IPTC)),
+        )
+        try:
+            found: dict[str, Any] = json.loads(output, parse_int=str, parse_float=str)[0]
+        except ValueError:
+            raise TagError(f"ExifTool cannot read it: {output.strip()}") from None
+
+        def items(tag: str) -> list[str]:
+            value = found.get(tag, [])
+            return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+        lists = {name: items(tag) for name, tag in TAGS.items()}
+        return Keywords.of(lists, found.get(VERSION), items(ADDED)), Keywords({FLAT: items(IPTC)})
+
+    def add(self, photo: Path, entries: Sequence[Entry]) -> None:
+        record = (f"-{ADDED}+={text}" for text in stored(entries))
+        changes = (f"-{TAGS[name]}+={item}" for name, item in entries)
+        self._write(photo, [*changes, *record, f"-{VERSION}={RECORD_VERSION}"])
+
+    def remove(self, photo: Path, entries: Sequence[Entry]) -> None:
+        changes = (f"-{TAGS[name]}-={item}" for name, item in entries)
+        self._write(photo, [*changes, f"-{ADDED}=", f"-{VERSION}="])
+
+    def _write(self, photo: Path, changes: Iterable[str]) -> None:
+        photo = photo.resolve()
+        if not os.access(photo, os.W_OK):
+            raise TagError("it is read-only")
+        photo.with_name(f"{photo.name}_exiftool_tmp").unlink(missing_ok=True)  # of a stopped run
+        output = self._run(photo, "-overwrite_original", *changes)
+        if "1 image files updated" not in output:
+            raise TagError(f"ExifTool cannot write it: {output.splitlines()[0].split(' - ')[0]}")
+
+    def _run(self, photo: Path, *arguments: str) -> str:
+        lines = ("-charset", "filename=utf8", *arguments, os.fspath(photo.absolute()))
+        script = "".join(f"{_escaped(line)}\n" for line in lines)
+        pipe, answers = self._process.stdin, self._process.stdout
+        assert pipe and answers
+        pipe.write(script.encode(errors="surrogateescape") + b"-execute\n")
+        pipe.flush()
+        output = []
+        while (line := answers.readline()).strip() != READY:
+            if not line:
+                raise TagError("ExifTool stopped")
+            output.append(line)
+        return b"".join(output).decode(errors="replace")
+
+
+def _escaped(argument: str) -> str:
+    """So that a line break starts no new option. ExifTool's escaped form garbles $ and @, and
+    so is kept for the arguments that need it."""
+    escapes = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r"})
+    return "#[CSTR]" + argument.translate(escapes) if set(argument) & set("\r\n") else argument

@@ -1,0 +1,77 @@
+"""The XMP files beside photos."""
+
+import os
+import shutil
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+
+from marksight import folders, raw
+from marksight.streams import read_limited
+from marksight.tagging.keywords import TagError
+from marksight.tagging.xmp import Packet
+
+MAX_BYTES = 200_000_000  # Lightroom's masks make sidecars of some megabytes
+
+
+class Style(StrEnum):
+    DARKTABLE = "darktable"  # IMG_1.CR3.xmp; digiKam's and Immich's too
+    LIGHTROOM = "lightroom"  # IMG_1.xmp; Capture One's too
+
+
+def is_raw(photo: Path) -> bool:
+    return photo.suffix.lower() in raw.SUFFIXES
+
+
+class Sidecars:
+    """Those of one folder. The short name serves a RAW+JPEG pair, but not two other pictures."""
+
+    def __init__(self, folder: Path) -> None:
+        files = [folder / name for name in os.listdir(folder)]
+        self._present = {file.stem: file for file in files if file.suffix.lower() == ".xmp"}
+        self._namesakes = Counter(f.stem for f in files if f.suffix.lower() in folders.SUFFIXES)
+
+    def _stems(self, photo: Path) -> list[str]:
+        alone = is_raw(photo) or self._namesakes[photo.stem] < 2
+        return [photo.name, photo.stem] if alone else [photo.name]
+
+    def existing(self, photo: Path) -> list[Path]:
+        return [self._present[stem] for stem in self._stems(photo) if stem in self._present]
+
+    def begin(self, photo: Path, style: Style) -> Path:
+        """The name for a new one."""
+        stem = self._stems(photo)[-1 if style is Style.LIGHTROOM else 0]
+        return self._present.setdefault(stem, photo.with_name(f"{stem}.xmp"))
+
+
+def load(file: Path) -> Packet:
+    """An absent file is an empty packet."""
+    try:
+        with file.open("rb") as stream:
+            return Packet(read_limited(stream, MAX_BYTES, TagError))
+    except FileNotFoundError:
+        return Packet(b"")
+    except TagError as error:
+        raise TagError(f"{file.name}: {error}") from error
+
+
+def save(packet: Packet, file: Path) -> None:
+    """The file is either as it was or whole, whenever the program or the machine stops."""
+    file = file.resolve()
+    if packet.is_spare:
+        file.unlink(missing_ok=True)
+        return
+    old = file.exists()
+    if old and not os.access(file, os.W_OK):
+        raise TagError(f"{file.name} is read-only")
+    draft = file.with_name(f".marksight-{os.getpid()}.part")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(bytes(packet))
+            stream.flush()
+            if old:  # an empty file left by a power cut would lose the user's edits
+                os.fsync(stream.fileno())
+                shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

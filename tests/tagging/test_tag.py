@@ -1,0 +1,254 @@
+"""ExifTool is the judge of what other programs find."""
+
+import io
+import json
+import shutil
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from support import lattice, marksight, picture
+
+from marksight.pictures import load
+from marksight.tagging import bursts
+from marksight.tagging.keywords import FLAT, REVIEW, Keywords
+from marksight.tagging.sidecars import Style
+from marksight.tagging.tagger import Library
+from marksight.tagging.xmp import Packet
+
+pytestmark = pytest.mark.skipif(not shutil.which("exiftool"), reason="ExifTool is not installed")
+
+EDITED = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+ <rdf:Description rdf:about="" xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/"
+   xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"
+   crs:Exposure2012="+0.65" xmp:Rating="4" xmp:Label="two&#xA;lines">
+  <dc:subject><rdf:Seq><rdf:li>Düsseldorf</rdf:li></rdf:Seq></dc:subject>
+  <crs:ToneCurvePV2012><rdf:Seq><rdf:li>0, 0</rdf:li><rdf:li>255, 250</rdf:li></rdf:Seq></crs:ToneCurvePV2012>
+ </rdf:Description></rdf:RDF></x:xmpmeta>
+<?xpacket end="w"?>"""  # noqa: E501
+KEYWORDS = {"Subject", "HierarchicalSubject", "Added", "Version", "XMPToolkit"}
+
+
+def exiftool(file, *arguments):
+    done = subprocess.run(["exiftool", *arguments, file], capture_output=True, check=True)
+    return done.stdout
+
+
+def tags(file):
+    found = json.loads(exiftool(file, "-json", "--File:all", "--Composite:all"))[0]
+    return {k: [v] if k.endswith("Subject") and isinstance(v, str) else v for k, v in found.items()}
+
+
+def others(file):
+    return {name: value for name, value in tags(file).items() if name not in KEYWORDS}
+
+
+def snapshot(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def write_dng(file, sensor, preview, orientation=1):
+    """A Bayer mosaic, with a JPEG preview in the first directory."""
+    data = io.BytesIO()
+    preview.save(data, "JPEG", quality=90, subsampling=0)
+    first = [
+        (50706, "B", 4, (1, 4, 0, 0)),
+        (271, "s", 0, "Test"),
+        (272, "s", 0, "One"),
+        (274, "H", 1, orientation),
+    ]
+    pattern = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "H", 1, 4095)]
+    with tifffile.TiffWriter(file) as dng:
+        dng.write(
+            iter([data.getvalue()]),
+            shape=(preview.height, preview.width, 3),
+            dtype="uint8",
+            compression="deflate",
+            photometric="rgb",
+            rowsperstrip=preview.height,
+            subfiletype=1,
+            subifds=1,
+            extratags=first,
+            metadata=None,
+        )
+        mosaic = np.asarray(sensor.convert("L"), np.uint16) * 16
+        dng.write(mosaic, photometric="cfa", subfiletype=0, extratags=pattern, metadata=None)
+    with tifffile.TiffFile(file, mode="r+") as dng:  # tifffile would want a JPEG codec of its own
+        dng.pages[0].tags["Compression"].overwrite(7)
+
+
+@pytest.fixture
+def tag(reader, tmp_path):
+    def run(undo=False, dry_run=False, own_reader=reader, **options):
+        with closing(Library([tmp_path], dry_run)) as library:
+            changes = library.undo() if undo else library.tag(own_reader, **options)
+            return {change.photo.name: change for change in changes}
+
+    return run
+
+
+def test_the_command_plans_tags_skips_and_undoes(tmp_path):
+    photos, fleet = tmp_path / "photos", tmp_path / "fleet.csv"
+    photos.mkdir()
+    fleet.write_text('reg,type,operator,owner\nG-ABCD,"Piper <PA-28>, II",A|B & Co,Jo Bloggs\n')
+    picture("G-ABCD").save(photos / "a.jpg")
+    picture().save(photos / "sky.jpg")
+    picture(("N12345", (575, 200))).save(photos / "cut.jpg")
+    (photos / "bad.jpg").write_text("no picture")
+    before, command = snapshot(photos), ("tag", photos, "--fleet", fleet)
+
+    assert "+Aircraft|G-ABCD" in marksight(*command, "--dry-run").stdout
+    assert snapshot(photos) == before
+    done = marksight(*command)
+    assert (done.returncode, "bad.jpg: not a picture" in done.stderr) == (1, True)
+    found = tags(photos / "a.jpg.xmp")
+    assert found["Subject"] == ["G-ABCD", "Piper <PA-28> II", "A B & Co"]
+    assert found["HierarchicalSubject"][:2] == ["Aircraft|G-ABCD", "Aircraft type|Piper <PA-28> II"]
+    assert tags(photos / "cut.jpg.xmp")["Subject"] == [REVIEW]
+    assert not (photos / "sky.jpg.xmp").exists()
+    assert "3 left as they are" in marksight(*command).stderr
+    marksight("tag", photos, "--undo")
+    assert snapshot(photos) == before
+
+
+def test_an_edited_sidecar_is_merged_and_restored(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    sidecar = tmp_path / "a.XMP"
+    sidecar.write_text(EDITED, encoding="utf-8")
+    before = tags(sidecar)
+    assert tag()["a.jpg"].files == [sidecar]
+    assert tags(sidecar)["Subject"] == ["Düsseldorf", "G-ABCD"]
+    assert tags(sidecar)["HierarchicalSubject"] == ["Düsseldorf", "Aircraft|G-ABCD"]
+    assert others(sidecar) == {k: v for k, v in before.items() if k not in KEYWORDS}
+    tag(undo=True)
+    assert tags(sidecar) == before
+
+
+def test_a_correction_outlives_a_move_and_is_what_gets_embedded(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    tag()
+    for name in ("a.jpg", "a.jpg.xmp"):
+        (tmp_path / name).rename(tmp_path / name.replace("a.", "b."))
+    sidecar = tmp_path / "b.jpg.xmp"
+    exiftool(
+        sidecar, "-overwrite_original", "-Subject=G-ABCO", "-HierarchicalSubject=Aircraft|G-ABCO"
+    )
+    assert tag()["b.jpg"].skipped
+    tag(embed=True)
+    assert tags(tmp_path / "b.jpg")["Subject"] == tags(sidecar)["Subject"] == ["G-ABCO"]
+    tag(undo=True)
+    assert tags(sidecar)["Subject"] == ["G-ABCO"]
+
+
+@pytest.mark.parametrize("name", ["-a\n-all=.jpg", "ü $x@.png", "a.tif"])
+def test_embedding_changes_no_pixel_and_no_other_metadata(tag, tmp_path, name):
+    photo, edits = tmp_path / name, tmp_path / "edits.txt"
+    picture("G-ABCD").save(photo)
+    edits.write_text(EDITED, encoding="utf-8")
+    exiftool(photo, "-overwrite_original", f"-xmp<={edits}", "-EXIF:Artist=Jo")
+    pixels, before = load(photo, "RGB").tobytes(), others(photo)
+    before.pop("StripOffsets", None)
+    Path(f"{photo}_exiftool_tmp").write_text("left by a stopped run")
+    assert tag(embed=True)[name].files == [photo]
+    assert tags(photo)["Subject"] == ["Düsseldorf", "G-ABCD"]
+    assert others(photo).items() >= before.items()
+    assert load(photo, "RGB").tobytes() == pixels
+    (tmp_path / ".marksight-done").unlink()
+    assert tag()[name].skipped
+    tag(undo=True)
+    assert (tags(photo)["Subject"], "Added" in tags(photo)) == (["Düsseldorf"], False)
+
+
+@pytest.mark.parametrize("embed", [False, True])
+def test_older_keywords_are_not_hidden_by_new_lists(tag, tmp_path, embed):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    exiftool(tmp_path / "a.jpg", "-overwrite_original", "-IPTC:Keywords=airshow")
+    (file,) = tag(embed=embed)["a.jpg"].files
+    assert tags(file)["Subject"] == ["airshow", "G-ABCD"]
+
+
+def test_a_damaged_sidecar_is_left_alone(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    (tmp_path / "a.xmp").write_text(EDITED[:300], encoding="utf-8")
+    before = snapshot(tmp_path)
+    assert "a.xmp: its XMP is damaged" in tag()["a.jpg"].error
+    assert snapshot(tmp_path) == before
+
+
+def test_an_interrupted_write_leaves_the_old_sidecar(tag, tmp_path, monkeypatch):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    (tmp_path / "a.xmp").write_text(EDITED, encoding="utf-8")
+    before = snapshot(tmp_path)
+
+    def stop(descriptor):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("os.fsync", stop)
+    with pytest.raises(KeyboardInterrupt):
+        tag()
+    assert snapshot(tmp_path) == before
+
+
+def test_raw_is_read_by_its_preview_or_else_in_full(tag, tmp_path):
+    sensor = picture("N12345", size=(960, 640), height=60)
+    sideways = picture("G-ABCD").rotate(90, expand=True)
+    write_dng(tmp_path / "a.DNG", sensor.rotate(90, expand=True), sideways, orientation=6)
+    write_dng(tmp_path / "b.dng", sensor, picture("G-ABCD").resize((240, 150)))
+    sensor.save(tmp_path / "b.jpg")
+    (tmp_path / "c.nef").write_bytes(b"II*\0" + bytes(500))
+    changes = tag(style=Style.LIGHTROOM)
+    assert "RAW file is damaged" in changes["c.nef"].error
+    assert sorted(f.name for f in tmp_path.glob("*.xmp")) == ["a.xmp", "b.xmp"]
+    assert [tags(tmp_path / f"{n}.xmp")["Subject"] for n in "ab"] == [["G-ABCD"], ["N12345"]]
+
+
+def test_namesakes_do_not_share_a_sidecar(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    picture("N12345").save(tmp_path / "a.png")
+    tag(style=Style.LIGHTROOM)
+    assert tags(tmp_path / "a.png.xmp")["Subject"] == ["N12345"]
+
+
+def test_bursts_are_told_by_the_cameras_clock(tag, tmp_path):
+    for name, text, second in (("1", "G-ABCD", 10), ("2", "", 11), ("3", "", 30)):
+        exif = Image.Exif()
+        exif.get_ifd(0x8769)[0x9003] = f"2026:05:01 12:00:{second}"
+        picture(text).save(tmp_path / f"{name}.jpg", exif=exif)
+    assert [c.keywords for c in tag().values()] == [["Aircraft|G-ABCD"], [REVIEW], ()]
+
+
+def test_a_burst_settles_an_unclear_frame_but_lends_no_mark(reader):
+    def frame(name, *slots):
+        lattices = [lattice(*slots)]
+        mark = reader.resolver.resolve(lattices, ())
+        return bursts.Frame(Path(name), [mark], [reader.resolver.readings(lattices)])
+
+    unclear, other = (
+        frame("1", "G-ABC", {"O": 0.55, "D": 0.45}),
+        frame("4", "G-XYZ", {"O": 0.5, "D": 0.5}),
+    )
+    burst = [unclear, frame("2", "G-ABCD"), frame("3", "G-ABCD"), other]
+    assert list(bursts.keyword_paths([unclear], reader.resolver)) == [[REVIEW]]
+    assert list(bursts.keyword_paths(burst, reader.resolver)) == [["Aircraft|G-ABCD"]] * 3 + [
+        [REVIEW]
+    ]
+
+
+WORDS = st.text(st.characters(categories=["L", "N", "P", "S"], exclude_characters="|"), min_size=1)
+
+
+@given(st.lists(WORDS, min_size=1, max_size=3, unique=True))
+def test_any_keywords_are_stored_and_removed_without_a_trace(words):
+    packet = Packet(b"")
+    packet.add(packet.keywords.additions(words, Keywords()))
+    again = Packet(bytes(packet))
+    assert again.keywords.lists[FLAT] == words
+    again.remove(again.keywords.record)
+    assert again.is_spare
