@@ -11,6 +11,8 @@ MIN_CONTRAST = 20  # grey levels between paper and ink
 THIN_ROW = 0.1  # of the fullest row's ink; rows with less hold only a comma's or a slash's tail
 # Alone, a dot or a ring is a zero or a five only by its size in the crop.
 SQUARE = (0.55, 1.7)  # widths over heights
+EVEN = 0.72  # of its ink, which a half turn leaves in place
+RING_FILL = 0.27  # of a crop's height
 DIGIT_FILL, DOT_FILL = 0.5, 0.33  # of a crop's height by a digit, and of a digit's by a zero
 
 
@@ -51,9 +53,18 @@ def box(pixels: Pixels, roomy: bool = False) -> Points | None:
     if right - left > 2 * (bottom - top):
         full = np.flatnonzero(counts[top:bottom] > THIN_ROW * counts[top:bottom].max())
         top, bottom = top + int(full[0]), top + int(full[-1]) + 1
-    height, rows = bottom - top, len(pixels)
-    roomy = roomy or pixels.shape[1] > 1.5 * rows
-    grow = 0.0
-    if not roomy and SQUARE[0] < (right - left) / height < SQUARE[1]:
+    height, rows, grow = bottom - top, len(pixels), 0.0
+    if not (roomy or pixels.shape[1] > 1.5 * rows) and _is_zero(
+        inked[top:bottom, left:right], rows
+    ):
         grow = max(min(DIGIT_FILL * rows, height / DOT_FILL) - height, 0) / 2
     return quads.rectangle(left, top - grow, right, bottom + grow)
+
+
+def _is_zero(blot: NDArray[np.bool_], rows: int) -> bool:
+    """Whether it is a dot, or a ring too small in its crop to be an Arabic five."""
+    height, width = blot.shape
+    if not SQUARE[0] < width / height < SQUARE[1]:
+        return False
+    even = (blot & blot[::-1, ::-1]).sum() > EVEN * blot.sum()
+    return bool(even and (blot[height // 2, width // 2] or height < RING_FILL * rows))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -79,6 +80,17 @@ class Reader:
         }
         first = self.pipelines[self.kind.model]
         self.locator, self.engine, self.resolver = first.locator, first.engine, first.resolver
+
+    def expecting(self, fleet: FilePath | Iterable[str] | Fleet | None) -> "Reader":
+        """This reader with another list. It shares the models, and so is quick to make."""
+        other = copy(self)
+        other.fleet = listed = self._fleet(fleet)
+        other.pipelines = {
+            name: replace(each, resolver=each.resolver.expecting(listed))
+            for name, each in self.pipelines.items()
+        }
+        other.resolver = other.pipelines[self.kind.model].resolver
+        return other
 
     def _fleet(self, given: FilePath | Iterable[str] | Fleet | None) -> Fleet | None:
         if isinstance(given, str | os.PathLike):

@@ -13,7 +13,7 @@ WHEELCHAIR = "♿"
 COMMON, RARE = "بجدسصطقلمنوهیعت", ALEF + "پثشزفکگDS" + WHEELCHAIR
 RARE_ODDS = 0.3
 ZERO_ODDS = 0.01  # only a region's last digit is ever 0; a bolt is often taken for one
-FRAGMENT = 0.05
+FRAGMENT = 0.5
 _TYPED = str.maketrans("يكھژ", "یکه" + WHEELCHAIR, " -|_ـ")
 
 

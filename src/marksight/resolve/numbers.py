@@ -25,6 +25,8 @@ from marksight.results import Mark, Quad
 INVALID = 0.2  # so a checksum settles a close call, and cannot invent a digit
 MIXED_SCRIPTS = 0.05  # a Latin 0 among Persian digits is more likely an Arabic 5
 TOUCHING_A_WORD = 0.3
+IRREGULAR = 0.15  # a misread comma, or a zero taken for a point
+CROWDED = 0.3  # only a space or a sign parts it from another number
 # On a page, dots pass for 0, alef for 1 and heh for 5, and any stroke for some digit.
 ONLY_ZEROS, LONE_LOOK_ALIKE, SHORT = 0.0005, 0.03, 0.2
 RIVAL_FIT = 2.0  # a kind that was not asked for and fits this much better raises a doubt
@@ -98,7 +100,7 @@ class NumberResolver(Resolver):
         return [best] if best else []
 
     def suffices(self, best: Mark) -> bool:
-        return best.confidence >= self.calibration.accept  # a second look would not mend a checksum
+        return best.confidence > LIKELY  # only a crop has a second sweep, in case its ink misled
 
     def _rivals(self, lattices: Sequence[Lattice]) -> list[list[NumberReading]]:
         """For each number in the run, its readings, likeliest first."""
@@ -148,13 +150,17 @@ class NumberResolver(Resolver):
         weight = INVALID if number.valid is False else 1.0
         if own.intersection(PERSIAN) and own.intersection(LATIN):
             weight *= MIXED_SCRIPTS
-        if before.endswith(OTHER) or after.startswith(OTHER):
+        if not grouping.is_regular(figure):
+            weight *= IRREGULAR
+        sides = before[::-1], after
+        if any(re.match(rf"[.,]?{OTHER}", side) for side in sides):
             weight *= TOUCHING_A_WORD
+        elif any(re.match(r"[ ,.]{1,2}\d", side) for side in sides):
+            weight *= CROWDED
         if self._setting is not Setting.CROP:
             digits = figure.digits
             short = LONE_LOOK_ALIKE if digits in "15" else SHORT if len(digits) == 1 else 1
             weight *= short if digits.strip("0") else ONLY_ZEROS
-        sides = before[::-1], after
         doubts = {
             FAILS_CHECK: number.valid is False,
             PARTLY_HIDDEN: any(re.match(rf"[-/,. ]?\{HIDDEN}", side) for side in sides),

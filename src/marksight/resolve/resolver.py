@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -78,6 +79,11 @@ class Resolver:
             self.list_odds = max(
                 calibration.closed_odds * CLOSED_SIZE / max(len(fleet), CLOSED_SIZE), fleet.odds
             )
+
+    def expecting(self, fleet: Fleet | None) -> "Resolver":
+        other = copy(self)
+        Resolver.__init__(other, self.kind, self.calibration, fleet, self.closed)
+        return other
 
     def promising(self, lattice: Lattice) -> bool:
         if self._closed:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from marksight import ink, quads
 from marksight.engines.neural import geometry, pieces
-from marksight.engines.neural.geometry import FINE_PRINT, VOTE_CHANNELS, StripShape
+from marksight.engines.neural.geometry import FINE_PRINT, PRINT_STRETCH, VOTE_CHANNELS, StripShape
 from marksight.kinds.grammar import HIDDEN, OTHER
 from marksight.kinds.numbers.symbols import DIGITS
 from marksight.pyramid import OUTSIDE_GREY, Pixels, Pyramid
@@ -28,6 +28,7 @@ from marksight.training.tiles import TILE, tile_targets
 WIDTHS = (72, 128, 128, 184)  # pixels; a batch has one of them
 READER_HEIGHTS = (8.0, 36.0)  # pixels of digit height in the picture
 PROSE, HANDWRITTEN, UPSIDE_DOWN, ALONE = 0.13, 0.07, 0.02, 0.36  # shares of the strips
+PLAIN = 0.3  # share of the strips whose glyphs are just as their font has them
 REAL = 0.5
 USES = 3
 CUT = (0.2, 0.85)  # a digit with less of its width in view is not there; with more, it is whole
@@ -83,10 +84,13 @@ class PrintStrips:
                 yield next(streams[choose(real, rng)])
 
     def strip(self, shape: StripShape, rng: np.random.Generator) -> tuple[Pixels, str, Floats]:
-        view = shape.width / shape.text_height * CAP  # columns that the strip shows, roughly
+        view = (
+            shape.width / shape.text_height / PRINT_STRETCH * CAP
+        )  # columns that the strip shows, roughly
         row, alone, whole = self._row(shape.width, view, rng)
         side = int(view)
-        mask = np.pad(restyle(row.mask(), rng), ((0, 0), (side, side)))
+        plain = rng.random() < PLAIN
+        mask = np.pad(row.mask() if plain else restyle(row.mask(), rng), ((0, 0), (side, side)))
         left, right, _ = row.numbers[0] if row.numbers else (view / 2, row.x - view / 2, False)
         left, right = left + side, right + side
 
@@ -96,7 +100,7 @@ class PrintStrips:
         error = 2.2 if rng.random() < 0.25 else 1.0
         grow, rise, wide, tilt = rng.normal(size=4).clip(-2.3, 2.3) * (0.08, 0.06, 0.11, 0.012)
         middle, height = top + height * (0.5 + rise * error), height * np.exp(grow * error)
-        span = shape.width / shape.text_height * height * np.exp(wide)
+        span = view / CAP * height * np.exp(wide)
         if whole:
             span = max(span, right - left + CAP)
         margin = shape.margin_x / shape.width * span * rng.uniform(0.6, 1.4)
@@ -127,7 +131,7 @@ class PrintStrips:
             ],
             axis=1,
         )
-        pixels = self._shoot(mask, window, shape, rng)
+        pixels = self._shoot(mask, window, shape, plain, rng)
 
         scale = shape.width / span
         votes = np.zeros((len(shape.columns), VOTE_CHANNELS), np.float32)
@@ -182,13 +186,17 @@ class PrintStrips:
             np.maximum(part[:-pitch], other[pitch:, ::-1], out=part[:-pitch])
 
     def _shoot(
-        self, mask: Pixels, window: Points, shape: StripShape, rng: np.random.Generator
+        self, mask: Pixels, window: Points, shape: StripShape, plain: bool, rng: np.random.Generator
     ) -> Pixels:
-        height = log_uniform(*READER_HEIGHTS, rng)
+        height = max(log_uniform(*READER_HEIGHTS, rng) for _ in range(1 + (rng.random() < 0.5)))
         size = np.maximum(np.multiply(mask.shape[::-1], height / CAP).round(), 2).astype(int)
         method = cv2.INTER_AREA if height < CAP else cv2.INTER_LINEAR
         small = np.asarray(cv2.resize(mask, size.tolist(), interpolation=method), np.uint8)
-        photo = self.material.background((size[0], size[1]), rng) if rng.random() < 0.06 else None
+        photo = (
+            self.material.background((size[0], size[1]), rng)
+            if not plain and rng.random() < 0.06
+            else None
+        )
         pixels = impress(small, height, photo, rng)
         if rng.random() < 0.3:  # past a crop's edge is plain ground, and past a picture's, grey
             x, y, width, tall = cv2.boundingRect(small)

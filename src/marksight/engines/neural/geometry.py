@@ -12,6 +12,7 @@ from marksight.quads import Points
 
 CELL = (16, 8)  # pixels (x, y) for each detector output; text is wider than tall
 STEP = 4  # strip pixels for each reader output
+PRINT_STRETCH = 1.15  # a line is widened for the teeth that tell 2, 3 and 4 apart
 PRINT_FRAMES = 2  # CTC frames for each step in print, where a zero is barely a step wide
 # Pixels. In smaller print the detector cannot tell numbers from words, and points at all text.
 FINE_PRINT = 6.0

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 from marksight import quads
 from marksight.engines.engine import Promising, Sighting
 from marksight.engines.neural import geometry, pieces
-from marksight.engines.neural.geometry import PRINT_FRAMES, STEP, VOTE_CHANNELS, StripShape
+from marksight.engines.neural.geometry import (
+    PRINT_FRAMES,
+    PRINT_STRETCH,
+    STEP,
+    VOTE_CHANNELS,
+    StripShape,
+)
 from marksight.engines.neural.lattice import CtcLattice
 from marksight.kinds.grammar import HIDDEN
 from marksight.kinds.numbers.kind import ANY_LINE
@@ -24,7 +30,7 @@ LINKS = DIGITS + SHEBA + "/-" + HIDDEN  # symbols that carry a run on
 SEEN = 0.08  # the probability from which a frame may hold such a symbol
 # In text heights: the widest step within a run; how much round it belongs to its lattice; how
 # near to a strip's end it may go on unseen; and by how much the strip is then lengthened.
-GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 1.0, 4.0
+GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 0.75, 4.0
 MAX_CORRECTIONS = 5
 MAX_WIDTH = 2000  # pixels of a strip: about 150 digits
 ASKEW = 0.22  # text heights by which a box's top or bottom may be off
@@ -121,7 +127,7 @@ class LineEngine:
         """One look at a box."""
         length, height = quads.extent(box)
         unit = self._shape.text_height
-        wanted = length / max(height, 1) * unit * stretch + 2 * self._shape.margin_x
+        wanted = length / max(height, 1) * unit * stretch * PRINT_STRETCH + 2 * self._shape.margin_x
         shape = self._shape.widened(min(int(wanted / STEP + 1) * STEP, MAX_WIDTH))
         window = shape.window(box)
         strip = picture.strip(window, shape.width, shape.height)
@@ -129,7 +135,7 @@ class LineEngine:
         steps = geometry.softmax(outputs[:, VOTE_CHANNELS:].reshape(-1, len(self._classes)))
         links, digits = (steps @ self._classes > SEEN).T
         frames = np.flatnonzero(links).tolist()
-        pitch = STEP / PRINT_FRAMES / unit  # text heights a frame
+        pitch = STEP / PRINT_FRAMES / (unit * stretch * PRINT_STRETCH)  # text heights a frame
         cuts = [i for i in range(1, len(frames)) if (frames[i] - frames[i - 1]) * pitch > GAP]
         runs = []
         for start, stop in zip([0, *cuts], [*cuts, len(frames)], strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from marksight.kinds.numbers import forms
 from marksight.kinds.numbers.figure import Figure
-from marksight.kinds.numbers.symbols import RULE, THOUSANDS
+from marksight.kinds.numbers.symbols import DECIMAL, RULE, THOUSANDS
 
 WEAK = " -" + RULE + THOUSANDS  # signs that may also stand between two numbers
 NATIONAL_ID, CARD = (3, 6, 1), (4, 4, 4, 4)
@@ -48,13 +48,25 @@ def _evidence(figure: Figure) -> int:
     digits, sizes = figure.digits, figure.sizes
     if sheba := forms.sheba(figure):
         return 2 if sheba.valid else 1
-    if re.fullmatch("0[1-9][0-9]{9}|(00)?989[0-9]{9}", digits) and sizes[0] <= 4 and min(sizes) > 1:
-        return 2 if forms.mobile(figure) else 1
+    if forms.mobile(figure) and len(digits) > 10:
+        return 2
+    if re.fullmatch("0[1-8][0-9]{9}", digits) and sizes[0] == 3 and min(sizes) > 1:  # a landline
+        return 1
     if date := forms.date(figure):
         return 1 + (sizes[0] == 4) + bool(date.valid)
-    if sizes == NATIONAL_ID or (sizes == CARD and digits[:6] in forms.ISSUERS):
+    if sizes == NATIONAL_ID or (len(digits) == sum(CARD) and digits[:6] in forms.ISSUERS):
         return 1
     return int(figure.thousands and len(sizes) > 2)
+
+
+def is_regular(figure: Figure) -> bool:
+    """Whether its signs are such as people write. A point before three digits seldom is."""
+    signs = figure.signs
+    if figure.loose or set(signs) == {"/"}:
+        return True
+    if signs[-1] == DECIMAL and figure.sizes[-1] == 3:
+        return figure.thousands and signs == DECIMAL * max(len(signs), 2)
+    return not figure.odd_comma and bool(forms.amount(figure) or forms.date(figure))
 
 
 def in_order(figure: Figure) -> Figure:

@@ -27,7 +27,7 @@ LATIN_SHARE, ARABIC_SHARE = 0.16, 0.32
 PRINTED_AS = {THOUSANDS: ",,,٬٬،", DECIMAL: "..٫", "-": "---–"}  # in a Persian fount
 STOPS = "()[]«»::::%٪*=#؛؟!"
 BOXED_SHARE, SPACED_SHARE = 0.035, 0.08
-LOW_ZEROS = 0.12  # a few fonts set a fat zero almost on the baseline
+LOW_ZEROS = 0.08  # a few fonts set a fat zero almost on the baseline
 MIXED_SHARE = 0.06  # of numbers, whose 4, 5 and 6 come in both shapes
 
 
@@ -193,7 +193,7 @@ class Compositor:
 
 
 def _varied(glyph: Glyph, dot: bool, rng: np.random.Generator) -> Glyph:
-    size = log_uniform(0.75, 1.25, rng) if dot else np.exp(rng.normal(0, 0.035))
+    size = log_uniform(0.75, 1.15, rng) if dot else np.exp(rng.normal(0, 0.035))
     wide, lean = size * np.exp(rng.normal(0, 0.09)), rng.normal(0, 0.05)
     advance = round(glyph.advance * wide * (rng.uniform(0.85, 1.4) if dot else 1))
     middle, rise = TOP + CAP / 2, rng.normal(0, 1.6 if dot else 0.5)

@@ -106,4 +106,4 @@ def impress(ink: Pixels, detail: float, photo: Pixels | None, rng: np.random.Gen
         soft = cv2.GaussianBlur(cover, (0, 0), detail * rng.uniform(0.015, 0.04))
         level = min(soft.max(), 1) * rng.uniform(0.28, 0.5) + 0.05
         return np.where(soft + grain * rng.uniform(0, 0.17) > level, 0, 255).astype(np.uint8)
-    return expose(pixels, min(detail * 0.62, 16), rng)
+    return expose(pixels, min(detail * 0.55, 16), rng)
