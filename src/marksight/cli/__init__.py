@@ -8,7 +8,7 @@ import warnings
 import click
 
 from marksight import __version__
-from marksight.cli import demo, evaluate, explain, read, reproduce, train, tune
+from marksight.cli import demo, evaluate, explain, log, read, reproduce, tag, train, tune, watch
 from marksight.cli.terminal import complain
 from marksight.errors import MarksightError, describe
 
@@ -16,6 +16,9 @@ from marksight.errors import MarksightError, describe
 @click.group(
     commands=[
         read.read,
+        watch.watch,
+        log.log,
+        tag.tag,
         evaluate.evaluate,
         explain.explain,
         train.train,
@@ -27,7 +30,7 @@ from marksight.errors import MarksightError, describe
 )
 @click.version_option(__version__, message="marksight %(version)s")
 def app() -> None:
-    """Read aircraft registrations from photos."""
+    """Read aircraft registrations and printed Farsi numbers."""
 
 
 def main() -> None:

@@ -1,0 +1,35 @@
+"""Watch cameras, and keep a log of the aircraft that pass."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from marksight.errors import MarksightError
+from marksight.watch.announcements import Announcement
+from marksight.watch.camera_file import load_site
+from marksight.watch.events import CameraState, Event, Movement, Opinion
+from marksight.watch.log.database import LogError
+from marksight.watch.log.queries import Page, Query
+from marksight.watch.log.store import MovementLog
+from marksight.watch.site import Camera, Site, View
+
+if TYPE_CHECKING:
+    from marksight.watch.watcher import Watcher
+
+__all__ = [
+    "Announcement", "Camera", "CameraState", "Event", "LogError", "Movement", "MovementLog",
+    "Opinion", "Page", "Query", "Site", "View", "Watcher", "load_site",
+]  # fmt: skip
+
+
+def require_extra(purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise MarksightError(f"{purpose} needs the 'watch' extra: pip install 'marksight[watch]'")
+
+
+def __getattr__(name: str) -> object:
+    """The log needs no extra, so the watcher is loaded on first use."""
+    if name != "Watcher":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_extra("watching", "av", "httpx", "asterix", "paho")
+    return import_module("marksight.watch.watcher").Watcher

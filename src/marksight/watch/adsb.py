@@ -1,0 +1,222 @@
+"""Which aircraft an ADS-B receiver has heard near a camera, and when."""
+
+import json
+import math
+import re
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from marksight.errors import MarksightError, describe
+from marksight.watch import addresses, web
+from marksight.watch.site import Camera
+from marksight.watch.trouble import Trouble
+
+SBS_SCHEMES, SBS_PORT = ("sbs", "tcp"), 30003
+MAX_BYTES = 20_000_000  # of an aircraft.json; the whole world's traffic is half of this
+MAX_LINE = 1000  # bytes of an SBS-1 line
+MAX_CONTACTS = 50_000  # that are remembered
+POLL, TIMEOUT = 1.0, 5.0  # seconds
+SBS_SILENCE = 300.0  # seconds without a line, after which the connection may be dead
+FRESH = 30.0  # seconds for which a position holds: a standing aircraft sends one every five
+STEP = 2.0  # seconds between the contacts that are kept of one aircraft
+MAX_SPEED = 180.0  # knots; anything faster is flying over
+PRIVATE = 4  # in readsb's dbFlags: the address is a borrowed one
+EARTH_RADIUS = 6_371_000.0  # metres
+
+
+@dataclass(frozen=True)
+class Contact:
+    """An aircraft at one moment. `address` starts with ~ if it says nothing of who this is."""
+
+    address: str
+    time: float
+    registration: str | None = None
+    callsign: str | None = None
+    position: tuple[float, float] | None = None
+    grounded: bool = False
+    speed: float | None = None
+
+    def is_near(self, camera: Camera) -> bool:
+        """Where either position is unknown, being on the ground has to do."""
+        if self.position is None or camera.position is None:
+            return self.grounded
+        north, east = (
+            math.radians(a - b) for a, b in zip(self.position, camera.position, strict=True)
+        )
+        east = math.remainder(east, math.tau) * math.cos(math.radians(camera.position[0]))
+        slow = self.grounded or (self.speed or 0) <= MAX_SPEED
+        return slow and EARTH_RADIUS * math.hypot(north, east) <= camera.radius
+
+
+def parse_json(data: bytes) -> list[Contact]:
+    """From readsb's or dump1090's `aircraft.json`. Entries that make no sense are left out."""
+    try:
+        document = json.loads(data)
+        now, entries = _number(document["now"]), document["aircraft"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        now = entries = None
+    if now is None or not isinstance(entries, list):
+        raise MarksightError("not an aircraft.json: it needs `now` and `aircraft`")
+    return [c for entry in entries if isinstance(entry, dict) and (c := _contact(entry, now))]
+
+
+def _contact(entry: dict[str, Any], now: float) -> Contact | None:
+    address, age = _address(entry.get("hex")), _number(entry.get("seen")) or 0
+    if address is None:
+        return None
+    private = int(_number(entry.get("dbFlags")) or 0) & PRIVATE
+    placed = (_number(entry.get("seen_pos")) or 0) - age < FRESH
+    return Contact(
+        "~" + address.lstrip("~") if private else address,
+        now - age,
+        None if private else _name(entry.get("r")),
+        _name(entry.get("flight")),
+        _position(entry.get("lat"), entry.get("lon")) if placed else None,
+        "ground" in (entry.get("alt_baro"), entry.get("altitude")),
+        _number(entry.get("gs", entry.get("speed"))),
+    )
+
+
+class SbsMerger:
+    """SBS-1 gives an aircraft's facts a few at a time, in lines that are merged by address."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[Contact, float]] = {}
+        self._swept = -math.inf
+
+    def add(self, line: str, now: float) -> Contact | None:
+        cells = [cell.strip() for cell in line.split(",")]
+        if len(cells) < 22 or cells[0] != "MSG" or not (address := _address(cells[4])):
+            return None
+        if now - self._swept > SBS_SILENCE:
+            recent = (item for item in self._known.items() if now - item[1][0].time < SBS_SILENCE)
+            self._known, self._swept = dict(recent), now
+        contact, placed = self._known.get(address, (Contact(address, now), now))
+        position, speed = _position(cells[14], cells[15]), _number(cells[12])
+        contact = replace(
+            contact,
+            time=now,
+            callsign=_name(cells[10]) or contact.callsign,
+            position=position or (contact.position if now - placed < FRESH else None),
+            grounded=cells[21] in ("-1", "1") if cells[21] else contact.grounded or cells[1] == "2",
+            speed=contact.speed if speed is None else speed,
+        )
+        self._known[address] = contact, now if position else placed
+        return contact
+
+
+def _number(value: object) -> float | None:
+    try:
+        number = float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _position(latitude: object, longitude: object) -> tuple[float, float] | None:
+    north, east = _number(latitude), _number(longitude)
+    return (
+        None
+        if north is None or east is None or abs(north) > 90 or abs(east) > 180
+        else (north, east)
+    )
+
+
+def _address(value: object) -> str | None:
+    return (
+        value.upper()
+        if isinstance(value, str) and re.fullmatch("~?[0-9A-Fa-f]{6}", value)
+        else None
+    )
+
+
+def _name(value: object) -> str | None:
+    name = value.strip().upper() if isinstance(value, str) else ""
+    return name if re.fullmatch("[0-9A-Z-]{2,10}", name) else None
+
+
+class Receiver:
+    """`source` is an `aircraft.json` file or URL, or `sbs://HOST[:PORT]`."""
+
+    def __init__(self, source: str, cameras: tuple[Camera, ...]) -> None:
+        if re.fullmatch(r"[\w.-]{2,}:[0-9]+", source):
+            source = f"sbs://{source}"
+        self._source, self._cameras, self._url = source, cameras, None
+        if addresses.is_url(source):
+            self._url = addresses.split(source, ("http", "https", *SBS_SCHEMES), "ADS-B")
+        self._contacts: deque[Contact] = deque(maxlen=MAX_CONTACTS)
+        self._latest: dict[str, float] = {}
+        self._lock = threading.Lock()
+        self.heard = threading.Event()  # set once the source has answered or failed
+
+    def near(self, camera: Camera, start: float, stop: float) -> list[Contact]:
+        with self._lock:
+            timely = [c for c in self._contacts if start - FRESH <= c.time <= stop + FRESH]
+        return list({c.address: c for c in timely if c.is_near(camera)}.values())
+
+    def run(self, stop: threading.Event) -> None:
+        trouble = Trouble(f"ADS-B at {addresses.shown(self._source)}")
+        sbs = self._url and self._url.scheme in SBS_SCHEMES
+        while not stop.is_set():
+            try:
+                for contacts in self._listen(stop) if sbs else self._poll(stop):
+                    self._keep(contacts)
+                    trouble.over()
+                    self.heard.set()
+            except (OSError, MarksightError) as error:
+                wait = trouble.failed(describe(error) if isinstance(error, OSError) else str(error))
+                self.heard.set()
+                stop.wait(wait)
+
+    def _keep(self, contacts: list[Contact]) -> None:
+        if len(self._latest) > MAX_CONTACTS:
+            self._latest.clear()
+        for contact in contacts:
+            due = abs(contact.time - self._latest.get(contact.address, 0)) >= STEP
+            if due and any(map(contact.is_near, self._cameras)):
+                self._latest[contact.address] = contact.time
+                with self._lock:
+                    self._contacts.append(contact)
+
+    def _poll(self, stop: threading.Event) -> Iterator[list[Contact]]:
+        client = web.Client(self._url) if self._url else None
+        try:
+            while not stop.is_set():
+                if client:
+                    data = client.get(MAX_BYTES)
+                else:
+                    with Path(self._source).open("rb") as file:
+                        data = file.read(MAX_BYTES + 1)
+                if len(data) > MAX_BYTES:
+                    raise MarksightError(f"too large: the limit is {MAX_BYTES // 10**6} MB")
+                yield parse_json(data)
+                stop.wait(POLL)
+        finally:
+            if client:
+                client.close()
+
+    def _listen(self, stop: threading.Event) -> Iterator[list[Contact]]:
+        assert self._url
+        merger, place = SbsMerger(), (self._url.hostname, self._url.port or SBS_PORT)
+        with socket.create_connection(place, TIMEOUT) as link:
+            link.settimeout(POLL)
+            pending, heard = b"", time.monotonic()
+            yield []
+            while not stop.is_set():
+                try:
+                    data = link.recv(1 << 16)
+                except TimeoutError:
+                    if time.monotonic() - heard > SBS_SILENCE:
+                        return
+                    continue
+                if not data:
+                    raise MarksightError("the receiver closed the connection")
+                *lines, pending = (pending[-MAX_LINE:] + data).split(b"\n")
+                heard, now = time.monotonic(), time.time()
+                yield [c for line in lines if (c := merger.add(line.decode("latin-1"), now))]

@@ -1,0 +1,130 @@
+"""Name a pass from its pooled reading and from who is expected."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from marksight.reader import Reader
+from marksight.resolve.calibration import MAX_RIVAL_ODDS
+from marksight.resolve.fleet import MAX_ODDS, Fleet, key
+from marksight.resolve.pooling import Pooled
+from marksight.resolve.resolver import Reading, Resolver
+from marksight.results import Mark, Quad
+from marksight.watch.adsb import Contact, Receiver
+from marksight.watch.announcements import Announcements
+from marksight.watch.events import Agreement, Opinion
+from marksight.watch.fleet_list import harmless
+from marksight.watch.site import Camera
+
+N_NUMBERS = ("A00001", "ADF7C7")  # the addresses that follow from registrations
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`expected` says whether a list, ADS-B or an announcement names the mark."""
+
+    mark: Mark | None = None
+    camera_only: Opinion = field(default_factory=Opinion)
+    adsb: Agreement | None = None
+    nearby: tuple[str, ...] = ()
+    track_id: str | None = None
+    expected: bool = False
+
+    @property
+    def identity(self) -> str | None:
+        return self.mark.text if self.mark and self.mark.status == "accepted" else None
+
+
+class Expecting(Resolver):
+    """Being expected counts as being listed does. Together the two count for less than their
+    product, as they must still not overrule a clear reading."""
+
+    def __init__(self, base: Resolver, expected: Callable[[str], bool]) -> None:
+        vars(self).update(vars(base))  # a closed list is too slow to sort again
+        self._expected = expected
+
+    def confidences(self, readings: Sequence[Reading]) -> dict[str, float]:
+        chances = super().confidences(readings)
+        further = min(max(MAX_RIVAL_ODDS / self.list_odds, 1), MAX_ODDS)
+        weights = {
+            text: chance * (further if text in (self.fleet or ()) else MAX_ODDS)
+            if self._expected(text)
+            else chance
+            for text, chance in chances.items()
+        }
+        total = 1 - sum(chances.values()) + sum(weights.values())
+        return {text: weights[text] / total for text in sorted(weights, key=lambda t: -weights[t])}
+
+
+class Identifier:
+    def __init__(
+        self, reader: Reader, announcements: Announcements, receiver: Receiver | None = None
+    ) -> None:
+        self._plain = Resolver(reader.kind, reader.resolver.calibration)
+        self._listed, self._announcements, self._receiver = reader.resolver, announcements, receiver
+
+    @property
+    def fleet(self) -> Fleet | None:
+        return self._listed.fleet
+
+    def use(self, fleet: Fleet, closed: bool) -> None:
+        self._listed = Resolver(self._plain.kind, self._plain.calibration, fleet, closed)
+
+    def identify(
+        self, camera: Camera, start: float, end: float, pooled: Pooled | None, quad: Quad = ()
+    ) -> Verdict:
+        """Without a reading, only who was nearby and announced is given."""
+        listed = self._listed
+
+        def resolve(resolver: Resolver) -> Mark | None:
+            return resolver.resolve([pooled.lattice], quad, pooled.doubt) if pooled else None
+
+        alone = resolve(self._plain)
+        announced = self._announcements.best(camera.name, start, end, alone.text if alone else None)
+        candidates = Fleet(announced.candidates if announced else ())
+        contacts = self._receiver.near(camera, start, end) if self._receiver else []
+
+        def heard(text: str) -> bool:
+            return any(self._names(contact, text) for contact in contacts)
+
+        mark = unaided = resolve(Expecting(listed, candidates.__contains__))
+        if contacts:
+            mark = resolve(Expecting(listed, lambda text: text in candidates or heard(text)))
+        adsb: Agreement | None = "silent" if self._receiver else None
+        if mark and heard(mark.text):
+            same = unaided and (unaided.text, unaided.status) == (mark.text, mark.status)
+            adsb = "agreed" if same else "contributed"
+        elif mark and any(self._names(contact, mark.text) is False for contact in contacts):
+            adsb = "disagreed"
+        return Verdict(
+            mark and replace(mark, details=harmless(mark.details)),
+            Opinion.of(alone),
+            adsb,
+            tuple(self._registration(c) or c.address for c in contacts),
+            announced.track_id if announced else None,
+            bool(mark and (mark.listed or mark.text in candidates or heard(mark.text))),
+        )
+
+    def _names(self, contact: Contact, text: str) -> bool | None:
+        """Whether a contact is the aircraft marked `text`; None if that cannot be told."""
+        if registration := self._registration(contact):
+            return key(registration) == key(text)
+        address = self._plain.kind.address(text)
+        if self.fleet and not address:
+            address = self.fleet.details(text).get("icao24", "").upper()
+        if address and not contact.address.startswith("~"):
+            return address == contact.address
+        return False if _is_american(contact) else None
+
+    def _registration(self, contact: Contact) -> str | None:
+        """A callsign may only look like a registration, so the address has the last word."""
+        kind = self._plain.kind
+        if contact.registration:
+            return kind.written(contact.registration) or contact.registration
+        called = kind.written(contact.callsign or "")
+        if called and (_is_american(contact) or kind.address(called)):
+            return called if kind.address(called) == contact.address else None
+        return called if called and called.replace("-", "").isalpha() else None
+
+
+def _is_american(contact: Contact) -> bool:
+    return N_NUMBERS[0] <= contact.address <= N_NUMBERS[1]

@@ -1,0 +1,1 @@
+"""The movement log: one SQLite file of events, snapshots and the hours that were watched."""

@@ -1,0 +1,1 @@
+"""Where frames come from: recordings, live streams and folders of stills."""

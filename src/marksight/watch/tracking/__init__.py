@@ -1,0 +1,1 @@
+"""From frames to passes: what moves, which marks it carries, and when it has gone."""

@@ -1,0 +1,260 @@
+"""Run a site's cameras, its log and its outputs."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from PIL import Image
+
+from marksight.errors import MarksightError
+from marksight.reader import Reader
+from marksight.watch.adsb import Receiver
+from marksight.watch.announcements import Announcement, Announcements
+from marksight.watch.events import CameraState, Event
+from marksight.watch.fleet_list import FleetFile
+from marksight.watch.identifying import Identifier, Verdict
+from marksight.watch.log.store import Action, MovementLog
+from marksight.watch.lookout import Lookout
+from marksight.watch.outputs.delivery import Courier
+from marksight.watch.recorder import Recorder
+from marksight.watch.site import Camera, Site, View
+from marksight.watch.tracking.spotting import neural_engine
+
+if TYPE_CHECKING:
+    from marksight.watch.outputs.asterix import Sender
+
+logger = logging.getLogger(__name__)
+
+TICK = 1.0  # seconds between the regular chores, and so between ASTERIX status messages
+EXPIRY = 3600.0  # seconds between deletions of old snapshots
+LAST_DELIVERY = 10.0  # seconds that outputs get when watching ends
+POLL = 0.05  # seconds
+
+Task = Callable[[threading.Event], None]
+
+
+class Watcher:
+    """Watches between `start` and `stop`, as often as wanted; `close` also closes the log.
+
+    As a context manager it starts and closes. Every method may be called from any thread. Unless
+    `follow`, a folder of stills is read as it is now, like a recording. A `reader` for aircraft
+    may be given, to share its networks.
+    """
+
+    def __init__(self, site: Site, reader: Reader | None = None, follow: bool = True) -> None:
+        self.site, self._follow = site, follow
+        self._reader = reader or Reader(model=site.model)
+        neural_engine(self._reader)
+        self._fleet = FleetFile(site.fleet) if site.fleet else None
+        self._receiver = Receiver(site.adsb, site.cameras) if site.adsb else None
+        self._announcements = Announcements([camera.name for camera in site.cameras])
+        self._identifier = Identifier(self._reader, self._announcements, self._receiver)
+        self._use_fleet()
+        self._asterix: Sender | None = None
+        if site.asterix:
+            from marksight.watch.outputs import asterix
+
+            self._asterix = asterix.Sender(site.asterix)
+        self._subscribers: list[Callable[[Event], None]] = []
+        self._couriers: list[Courier] = []
+        self._watching: list[threading.Thread] = []
+        self._serving: list[threading.Thread] = []
+        self._stop_cameras, self._stop_services = threading.Event(), threading.Event()
+        self._lock = threading.RLock()
+        self.log = MovementLog(site.log)
+        self.recorder = Recorder(self.log, self._publish, self._wake_couriers)
+        try:
+            self.log.configure(site.zone, site.keep_days, site.merge_minutes)
+            self.lookouts = {camera.name: self._lookout(camera) for camera in site.cameras}
+        except MarksightError:
+            self.log.close()
+            raise
+
+    def __enter__(self) -> Self:
+        try:
+            return self.start()
+        except MarksightError:
+            self.close()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> Self:
+        with self._lock:
+            if self._serving:
+                return self
+            self._stop_cameras, self._stop_services = threading.Event(), threading.Event()
+            self._open_outputs()
+            services: list[Task] = [self._chores, *(courier.run for courier in self._couriers)]
+            services += [self._send_status] if self._asterix else []
+            services += [self._receiver.run] if self._receiver else []
+            self._serving = [_thread(task, self._stop_services) for task in services]
+            if self._receiver:
+                self._receiver.heard.wait(TICK)  # a short recording could be over before it
+            self.lookouts = {name: self._lookout(old.camera) for name, old in self.lookouts.items()}
+            self._watching = [_thread(x.run, self._stop_cameras) for x in self.lookouts.values()]
+        return self
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Whether every source has ended, which only recordings do by themselves."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        for thread in self._watching:
+            thread.join(None if deadline is None else max(deadline - time.monotonic(), 0))
+        return not any(thread.is_alive() for thread in self._watching)
+
+    def stop(self) -> None:
+        """Report the passes under way, and give the outputs a moment to deliver."""
+        with self._lock:
+            self._stop_cameras.set()
+            self.wait()
+            self.recorder.retry()
+            deadline = time.monotonic() + LAST_DELIVERY
+            while (
+                self._serving
+                and time.monotonic() < deadline
+                and any(courier.waiting and not courier.fault for courier in self._couriers)
+            ):
+                time.sleep(POLL)
+            self._stop_services.set()
+            self._wake_couriers()
+            for thread in self._serving:
+                thread.join()
+            for courier in self._couriers if self._serving else ():
+                courier.output.close()
+            self._watching, self._serving = [], []
+
+    def close(self) -> None:
+        self.stop()
+        self.log.close()
+
+    def subscribe(self, receive: Callable[[Event], None]) -> Callable[[], None]:
+        """`receive` gets each event once it is stored, and again after a `review`. It is called on
+        a camera's thread, so it must be quick. Returns a function that unsubscribes."""
+        self._subscribers.append(receive)
+        return partial(self._subscribers.remove, receive)
+
+    def announce(self, announcement: Announcement) -> None:
+        self._announcements.add(announcement)
+
+    def review(self, event_id: str, action: Action, text: str | None = None) -> Event:
+        """As the log's, with the fleet list in use; subscribers and outputs hear of it at once."""
+        event = self.log.review(event_id, action, text, self._identifier.fleet)
+        self._publish(event)
+        self._wake_couriers()
+        return event
+
+    def states(self) -> list[CameraState]:
+        return [lookout.state for lookout in self.lookouts.values()]
+
+    def undelivered(self) -> dict[str, int]:
+        """How many messages wait for each output."""
+        return {courier.output.name: courier.waiting for courier in self._couriers}
+
+    def latest_frame(self, camera: str) -> Image.Image | None:
+        frame = self._named(camera).latest
+        return frame.colour() if frame else None
+
+    def view(self, camera: str) -> View:
+        return self._named(camera).camera.view
+
+    def set_view(self, camera: str, view: View) -> None:
+        """Change a region and masks at once. The log keeps the change until the camera's own
+        setting is edited."""
+        with self._lock:
+            lookout = self._named(camera)
+            given = next(each.view for each in self.site.cameras if each.name == camera)
+            self.log.database.set(f"view/{camera}", [asdict(given), asdict(view)])
+            lookout.camera = replace(lookout.camera, view=view)
+
+    def _named(self, camera: str) -> Lookout:
+        if camera not in self.lookouts:
+            raise MarksightError(f"there is no camera named {camera!r}")
+        return self.lookouts[camera]
+
+    def _lookout(self, camera: Camera) -> Lookout:
+        views = [View.of(**view) for view in self.log.database.setting(f"view/{camera.name}", ())]
+        if views and views[0] == camera.view:
+            camera = replace(camera, view=views[1])
+        return Lookout(
+            camera, self._reader, self._identifier, self._announcements, self.recorder,
+            self._send_identity, self._follow,
+        )  # fmt: skip
+
+    def _open_outputs(self) -> None:
+        self._couriers = []
+        if self.site.webhook:
+            from marksight.watch.outputs.webhook import Webhook
+
+            self._couriers.append(Courier(Webhook(self.site.webhook), self.log.outbox))
+        if self.site.mqtt:
+            from marksight.watch.outputs.mqtt import Mqtt
+
+            zone = self.log.zone
+            broker = Mqtt(
+                self.site.mqtt, lambda data: self.announce(Announcement.from_json(data, zone))
+            )
+            self._couriers.append(Courier(broker, self.log.outbox))
+        if self._asterix:
+            self._asterix.resolve()
+
+    def _publish(self, event: Event) -> None:
+        for receive in list(self._subscribers):
+            try:
+                receive(event)
+            except Exception:  # one listener's mistake must not stop the cameras
+                logger.exception("a subscriber failed")
+
+    def _wake_couriers(self) -> None:
+        for courier in self._couriers:
+            courier.wake.set()
+
+    def _use_fleet(self) -> None:
+        if self._fleet and self._fleet.fleet is not self._identifier.fleet:
+            self._identifier.use(self._fleet.fleet, self.site.fleet_only)
+
+    def _chores(self, stop: threading.Event) -> None:
+        expired = -EXPIRY
+        while True:
+            if time.monotonic() - expired >= EXPIRY:
+                expired = time.monotonic()
+                self.recorder.write(MovementLog.expire_snapshots, "expiry")
+            if stop.wait(TICK):
+                return
+            self.recorder.retry()
+            if self._fleet:
+                self._fleet.refresh()
+                self._use_fleet()
+
+    def _sic(self, camera: Camera) -> int:
+        return list(self.lookouts).index(camera.name) + 1 if camera.sic is None else camera.sic
+
+    def _send_identity(self, camera: Camera, verdict: Verdict, time: float) -> None:
+        if self._asterix:
+            from marksight.watch.outputs.asterix import target_report
+
+            self._asterix.send(target_report(self._sic(camera), time, verdict, camera.position))
+
+    def _send_status(self, stop: threading.Event) -> None:
+        from marksight.watch.outputs.asterix import DEGRADED, NOGO, OPERATIONAL, status
+
+        assert self._asterix
+        while True:
+            for lookout in self.lookouts.values():
+                condition = DEGRADED if self.recorder.fault else OPERATIONAL
+                condition = condition if lookout.state.state == "watching" else NOGO
+                sic = self._sic(lookout.camera)
+                self._asterix.send(status(sic, time.time(), condition, lookout.overloaded))
+            if stop.wait(TICK):
+                return
+            self._asterix.resolve()
+
+
+def _thread(task: Task, stop: threading.Event) -> threading.Thread:
+    thread = threading.Thread(target=task, args=(stop,), daemon=True)
+    thread.start()
+    return thread
