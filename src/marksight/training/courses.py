@@ -55,7 +55,7 @@ COURSES = {
     "aircraft": Course(
         StripShape(), (48, 80, 160), 1, _painted(lambda f: Painter(Typecase(f))), MarkFinder, 0.6
     ),
-    "farsi": Course(StripShape(128, 32, 22, 6), SLIM, PRINT_FRAMES, _printed, NumberFinder, 0.45),
+    "farsi": Course(StripShape(128, 32, 22, 6), SLIM, PRINT_FRAMES, _printed, NumberFinder, 0.7),
     "ir-plate": Course(
         StripShape(144, 32, 14, 6),
         SLIM,

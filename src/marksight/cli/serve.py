@@ -1,0 +1,62 @@
+"""`marksight serve`."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from marksight.cli import options
+from marksight.cli.terminal import complain, log_to_terminal
+from marksight.errors import MarksightError
+
+
+@click.command()
+@click.argument("cameras", metavar="[CAMERAS.toml]", type=Path, required=False)
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000)
+@click.option(
+    "--token",
+    envvar="MARKSIGHT_TOKEN",
+    show_envvar=True,
+    help="What clients must show. Other users can see a command line.",
+)
+@click.option("--log", type=Path, metavar="FILE", help="A movement log to show and review.")
+@click.option(
+    "--fleet", type=Path, metavar="FILE", help="Expected aircraft; read again on a change."
+)
+@click.option("--model", type=Path, metavar="DIR", help="A model made by `marksight train`.")
+@options.threads
+def serve(
+    cameras: Path | None,
+    host: str,
+    port: int,
+    token: str | None,
+    threads: int | None,
+    **files: Path | None,
+) -> None:
+    """Serve the HTTP API and the page. With a camera file, watch its cameras too."""
+    if not all(
+        map(
+            find_spec,
+            (
+                "fastapi",
+                "fastapi_offline",
+                "uvicorn",
+                "prometheus_client",
+                "python_multipart",
+                "av",
+            ),
+        )
+    ):
+        raise MarksightError("serving needs the 'serve' extra: pip install 'marksight[serve]'")
+    from marksight.serve import server
+    from marksight.serve.app import Settings
+    from marksight.watch import load_site
+
+    log_to_terminal()
+    given: dict[str, Any] = {name: file for name, file in files.items() if file}
+    site = replace(load_site(cameras), **given) if cameras else None
+    settings = Settings(site, token=token, threads=threads, **given)
+    server.run(settings, host, port, lambda address: complain(f"serving {address} until Ctrl-C"))

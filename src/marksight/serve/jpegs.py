@@ -1,0 +1,18 @@
+"""Pictures as responses."""
+
+import io
+from typing import Any
+
+from fastapi.responses import Response
+from PIL import Image
+
+JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
+SMALL, LARGE = (480, 480), (3000, 3000)
+
+
+def jpeg_response(picture: Image.Image, small: bool = False) -> Response:
+    """The header `Picture-Width` has its width before it was reduced."""
+    headers, data = {"Picture-Width": str(picture.width)}, io.BytesIO()
+    picture.thumbnail(SMALL if small else LARGE)
+    picture.save(data, "JPEG", quality=85)
+    return Response(data.getvalue(), headers=headers, media_type="image/jpeg")

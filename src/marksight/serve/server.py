@@ -1,0 +1,64 @@
+"""Listen, and run the app until a signal stops it."""
+
+import asyncio
+import re
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+import uvicorn
+
+from marksight.errors import MarksightError, describe
+from marksight.serve.app import Settings, create_app
+from marksight.serve.guard import is_loopback
+
+TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,512}")  # what a bearer token may hold
+LAST_REQUESTS = 10  # seconds that requests under way get when the server stops
+
+
+class _Server(uvicorn.Server):
+    stopping: asyncio.Event
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.stopping.set()
+        await super().shutdown(sockets)
+
+
+def run(settings: Settings, host: str, port: int, ready: Callable[[str], None]) -> None:
+    """`ready` is given the page's address."""
+    if settings.token is None and not is_loopback(host):
+        raise MarksightError(
+            f"other machines could reach {host or 'it'}: set MARKSIGHT_TOKEN to a long secret"
+        )
+    if settings.token is not None and not TOKEN.fullmatch(settings.token):
+        raise MarksightError("the token needs 16 or more letters, digits or signs of . _ ~ + / = -")
+    with ExitStack() as opened:
+        listener, stopping = opened.enter_context(_listen(host, port)), asyncio.Event()
+        config = uvicorn.Config(
+            create_app(settings, opened, stopping),
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=LAST_REQUESTS,
+        )
+        server = _Server(config)
+        server.stopping = stopping
+        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        # Uvicorn raises its signal again once it has stopped, and the cameras have yet to.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise MarksightError(
+            f"cannot listen on {host}, port {port}: {describe(error).split(' (')[0]}"
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    return listener

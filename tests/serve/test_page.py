@@ -1,0 +1,155 @@
+"""The page's journeys, in a real browser."""
+
+import base64
+import csv
+import re
+import shutil
+
+import pytest
+import serving
+from playwright.sync_api import expect, sync_playwright
+from serving import jpeg
+from support import document, persian
+
+from marksight.watch import MovementLog
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+TOKEN = "correct-horse-battery"
+HAND_OVER = """([name, data]) => {
+    const files = new DataTransfer();
+    files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], `<i>${name}.jpg`, { type: "image/jpeg" }));
+    document.dispatchEvent(name === "paste" ? new ClipboardEvent(name, { clipboardData: files }) : new DragEvent(name, { dataTransfer: files }));
+}"""  # noqa: E501
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("airfield")
+
+
+@pytest.fixture(scope="module")
+def visit(folder):
+    """Opens a view, signed in. The page must raise no error, and ask no other host."""
+    faults = []
+    with (
+        serving.server(serving.airfield(folder), token=TOKEN) as address,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM) as browser,
+    ):
+
+        def open_view(view, **options):
+            for context in browser.contexts:
+                context.close()
+            page = browser.new_page(**{"locale": "en-GB"} | options)
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+            page.on(
+                "request",
+                lambda r: re.match(f"{address}|blob:|data:", r.url) or faults.append(r.url),
+            )
+            page.goto(address + view)
+            if view.startswith("#"):
+                page.locator("input[type=password]").fill(TOKEN)
+                page.keyboard.press("Enter")
+                expect(page.locator("main > section")).to_be_visible()
+            return page
+
+        yield open_view
+    assert faults == []
+
+
+def test_pictures_are_dropped_pasted_explained_and_downloaded(visit, tmp_path):
+    page = visit("#read")
+    for name, text in (("drop", "G-ABCD"), ("paste", "N12345")):
+        page.evaluate(HAND_OVER, [name, base64.b64encode(jpeg(text)).decode()])
+        card = page.locator("article", has_text=f"<i>{name}.jpg")
+        expect(card.locator(".mark.large")).to_have_text(text)
+        expect(card.locator("polygon.accepted")).to_be_visible()
+        expect(card.get_by_role("img", name="Enlarged crop")).to_be_visible()
+    expect(page.get_by_text("<b>PA-28</b>")).to_be_visible()
+    card.get_by_role("button", name="Explain").click()
+    expect(page.frame_locator("iframe").get_by_text("N12345: accepted")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    document(persian("0012345679")).save(tmp_path / "=form.pdf")
+    (tmp_path / "empty.jpg").touch()
+    page.get_by_label("Kind").select_option("ir-national-id")
+    page.locator("input[type=file]").set_input_files(
+        [tmp_path / "=form.pdf", tmp_path / "empty.jpg"]
+    )
+    expect(page.locator("article", has_text="page 1").locator("polygon")).to_be_visible()
+    expect(page.get_by_text("the file is empty")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [row["text"] for row in rows] == ["G-ABCD", "N12345", "0012345679", ""]
+    assert rows[2]["source"] == "'=form.pdf"
+
+
+def test_the_table_is_live_and_a_mask_can_be_drawn(visit, folder):
+    page = visit("#movements")
+    rows = page.locator("tbody tr")
+    expect(rows).to_have_count(5)
+    expect(page.locator(".chart li")).to_have_count(30)
+    serving.drop_still(folder, "OE-KLM")
+    expect(rows.first).to_contain_text("OE-KLM")
+    page.get_by_label("Search").fill("d-ef")
+    expect(rows).to_have_count(1)
+    page.get_by_label("From").fill("2026-06-03")
+    expect(page.get_by_text("No movements match.")).to_be_visible()
+
+    page.get_by_role("button", name="Region and masks").click()
+    page.get_by_role("button", name="Mask", exact=True).click()
+    box = page.locator(".drawing img").bounding_box()
+    for share, press in ((0.1, page.mouse.down), (0.3, page.mouse.up)):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + share * box["height"])
+        press()
+    page.get_by_label("right").fill("50")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".cameras polygon.mask")).to_have_attribute(
+        "points", "0.1,0.1 0.5,0.1 0.5,0.3 0.1,0.3"
+    )
+
+
+def test_the_queue_is_reviewed_by_keyboard(visit, folder):
+    page = visit("#review")
+    shown = page.locator(".mark.large")
+    for text, key in (("EC-HBL", "Enter"), ("G-ABCO", "1"), ("—", "x")):
+        expect(shown).to_have_text(text)
+        page.keyboard.press(key)
+    expect(page.get_by_text("Nothing waits for review.")).to_be_visible()
+    page.keyboard.press("p")
+    expect(page.locator(".badge")).to_have_text("dismissed")
+    page.keyboard.press("c")
+    page.keyboard.type("ph-xsc\n")
+    expect(page.get_by_text("PH-XSC: corrected")).to_be_visible()
+    with MovementLog(folder / "movements.db") as log:
+        found = [(e.text, e.review, e.original.text) for e in map(log.get, ("e4", "e3", "e2"))]
+    assert found == [
+        ("EC-HBL", "confirmed", "EC-HBL"),
+        ("G-ABCD", "corrected", "G-ABCO"),
+        ("PH-XSC", "corrected", None),
+    ]
+
+
+def test_a_persian_phone_in_the_dark_needs_no_sideways_scrolling(visit):
+    phone = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+    page = visit("#movements", locale="fa-IR", color_scheme="dark", **phone)
+    expect(page.locator("html")).to_have_attribute("dir", "rtl")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(18, 22, 28)")
+    page.locator("tbody a", has_text="۱۴۰۵").first.tap()
+    for following, ready in (("خواندن", ".choices"), ("ترددها", ".drop"), ("بازبینی", "tbody tr")):
+        expect(page.locator(ready).first).to_be_visible()
+        assert page.evaluate("() => document.documentElement.scrollWidth") == 360
+        page.get_by_role("link", name=following).tap()
+    page.get_by_role("button", name="روشن").tap()
+    page.get_by_role("button", name="English").tap()
+    expect(page.locator("html")).to_have_attribute("dir", "ltr")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 246, 249)")
+
+
+def test_the_api_docs_need_no_other_host(visit):
+    expect(visit("docs").get_by_text("/v1/read", exact=True)).to_be_visible()
