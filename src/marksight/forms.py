@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -14,12 +15,14 @@ from marksight.kinds.kind import Kind
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
 from marksight.pipeline import FilePath, resolve
+from marksight.portable import Portable, anchored
 from marksight.reader import Reader
 from marksight.resolve.numbers import NumberResolver, Setting
 from marksight.resolve.resolver import Resolver
 from marksight.results import Mark
 
 EDGES, SIZES = ("left", "top", "right", "bottom"), ("x", "y", "width", "height")
+OWN_COLUMNS = ("source", "page", "missing", "error")
 MAX_FIELDS = 1000
 
 
@@ -72,6 +75,10 @@ def load_fields(path: Path) -> list[Field]:
     with tables.explained(path):
         for cells in tables.records(path, ("name", "kind", *EDGES), ("name", "kind", *SIZES)):
             name = " ".join(cells["name"].split())
+            if name in OWN_COLUMNS:
+                raise TableError(
+                    f"a field cannot be named {name!r}, as the results have such a column"
+                )
             if not name or name in fields:
                 raise TableError(
                     f"two fields are named {name!r}" if name else "a field has no name"
@@ -106,7 +113,7 @@ def _field(name: str, cells: Mapping[str, str]) -> Field:
     return Field(name, kind, (left, top, right, bottom), int(page))
 
 
-class FormReader:
+class FormReader(Portable):
     """Reads forms by a `fields` file. `options` are those of `Reader`, but for `kind` and `crop`.
 
     Each page is read whole, and a number belongs to the region that holds its middle, so a scan
@@ -118,6 +125,12 @@ class FormReader:
         self._reader = Reader([field.kind.name for field in self.fields], **options)
         self._length = max(field.page for field in self.fields)
         self._resolvers = {field.name: self._resolver(field.kind) for field in self.fields}
+        own = {k: v for k, v in self._reader._options.items() if k != "kind"}
+        self.travels_as(fields=anchored(fields), **own)
+
+    def first_page(self, number: int | None) -> int | None:
+        """Of the form that a file's page belongs to."""
+        return number and number - (number - 1) % self._length
 
     def _resolver(self, kind: Kind) -> Resolver:
         whole_page = self._reader.pipelines[kind.model].resolver
@@ -128,23 +141,33 @@ class FormReader:
         )
 
     def read_many(
-        self, paths: FilePath | Iterable[FilePath], threads: int | None = None
+        self,
+        paths: FilePath | Iterable[FilePath],
+        threads: int | None = None,
+        executor: Executor | None = None,
     ) -> Iterator[Form]:
         """The forms in files and folders, in order. A PDF or TIFF may hold many."""
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return self.forms(pages.split(folders.expand(given, folders.DOCUMENTS)), threads)
+        return self.forms(pages.split(folders.expand(given, folders.DOCUMENTS)), threads, executor)
 
-    def forms(self, sheets: Iterable[pages.Page], threads: int | None = None) -> Iterator[Form]:
+    def forms(
+        self,
+        sheets: Iterable[pages.Page],
+        threads: int | None = None,
+        executor: Executor | None = None,
+    ) -> Iterator[Form]:
         begun = 0
 
         def form_number(sheet: pages.Page) -> int:
             nonlocal begun
-            begun += ((sheet.number or 1) - 1) % self._length == 0
+            begun += sheet.number == self.first_page(sheet.number)
             return begun
 
-        return ordered_map(
-            self._form, (list(own) for _, own in groupby(sheets, form_number)), threads
-        )
+        def lost(own: Sequence[pages.Page]) -> Form:
+            return Form(own[0].name, own[0].number, dict.fromkeys(self._resolvers), pages.FATAL)
+
+        forms = (list(own) for _, own in groupby(sheets, form_number))
+        return ordered_map(self._form, forms, threads, executor, lost)
 
     def _form(self, sheets: Sequence[pages.Page]) -> Form:
         marks: dict[str, Mark | None] = dict.fromkeys(self._resolvers)

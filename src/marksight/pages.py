@@ -9,6 +9,9 @@ from PIL import Image
 from marksight import pictures
 from marksight.errors import PictureError
 from marksight.pictures import Source
+from marksight.portable import anchored
+
+FATAL = "every worker that tried it died"
 
 
 class Page(NamedTuple):
@@ -38,4 +41,4 @@ def split(named: Iterable[tuple[str, Source | PictureError]]) -> Iterator[Page]:
             yield Page(name, error)
             continue
         for number in range(1, count + 1) if count else [None]:
-            yield Page(name, source, number)
+            yield Page(name, anchored(source), number)

@@ -1,9 +1,10 @@
-"""Spread work over threads. Decoding and the networks release Python's lock, so threads suffice."""
+"""Spread work over threads, since decoding and the networks release Python's lock, or further."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,21 +20,37 @@ def cores() -> int:
 
 
 def ordered_map(
-    work: Callable[[Item], Outcome], items: Iterable[Item], threads: int | None = None
+    work: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    threads: int | None = None,
+    executor: Executor | None = None,
+    lost: Callable[[Item], Outcome] | None = None,
 ) -> Iterator[Outcome]:
-    """Like `map`, on `threads` threads (default: all cores), holding few items at a time."""
+    """Like `map`, on `threads` threads (default: all cores), holding few items at a time.
+
+    With an `executor`, `threads` is how many it runs at once. `lost` gives the outcome of an item
+    that a cluster gives up, since every worker that took it died.
+    """
     threads = cores() if threads is None else threads
-    if threads == 1:
+    if threads == 1 and executor is None:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Outcome]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            while pending and (pending[0].done() or len(pending) >= AHEAD * threads):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    pending: deque[tuple[Item, Future[Outcome]]] = deque()
+
+    def oldest() -> Outcome:
+        item, future = pending.popleft()
+        if lost and type(future.exception()).__name__ == "KilledWorker":  # Dask's, not imported
+            return lost(item)
+        return future.result()
+
+    with nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool:
+        try:
+            for item in items:
+                pending.append((item, pool.submit(work, item)))
+                while pending and (pending[0][1].done() or len(pending) >= AHEAD * threads):
+                    yield oldest()
+            while pending:
+                yield oldest()
+        finally:
+            for _, future in pending:
+                future.cancel()

@@ -33,8 +33,16 @@ class Pyramid:
         length, tallness = quads.extent(quad)
         steps = length / width, abs(tallness) / height
         index = int(math.log2(max(min(steps), 1)))
+        (left, top), (right, high), _, (side, bottom) = corners = (
+            (quad / 2**index).round(4).tolist()
+        )
+        level = self.level(index)
+        upright = top == high and left == side and corners[2] == [right, bottom]
+        if upright and 0 <= left < right <= level.width and 0 <= top < bottom <= level.height:
+            method = Image.Resampling.BICUBIC  # several times quicker than a transform
+            return np.asarray(level.resize((width, height), method, (left, top, right, bottom)))
         x, y = (min(max(math.ceil(s / 2**index / MAX_STEP), 1), MAX_OVERSAMPLING) for s in steps)
-        strip = self.level(index).transform(
+        strip = level.transform(
             (width * x, height * y),
             Image.Transform.QUAD,
             (quad[[0, 3, 2, 1]] / 2**index).ravel().tolist(),

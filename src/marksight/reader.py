@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
 from marksight.pictures import Source
 from marksight.pipeline import ENGINES, FilePath, Pipeline, Trace, other_engine
+from marksight.portable import Portable, anchored
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.resolver import rank
 from marksight.results import Mark, Result
@@ -24,7 +25,7 @@ from marksight.results import Mark, Result
 BLANK_RANGE = 8  # grey levels; a crop that spans fewer is blank
 
 
-class Reader:
+class Reader(Portable):
     """Reads marks from pictures. Make one and keep it; several threads may share it.
 
     `kind` is one kind of mark, or several. `fleet` lists the expected marks, as a file, as strings
@@ -80,17 +81,33 @@ class Reader:
         }
         first = self.pipelines[self.kind.model]
         self.locator, self.engine, self.resolver = first.locator, first.engine, first.resolver
+        self.travels_as(
+            kind=names,
+            engine=engine,
+            fleet=self._portable(fleet),
+            fleet_only=fleet_only,
+            crop=crop,
+            model=anchored(model),
+            metric=anchored(metric),
+            paper=paper,
+            fonts=[*map(anchored, fonts)],
+        )
 
     def expecting(self, fleet: FilePath | Iterable[str] | Fleet | None) -> "Reader":
         """This reader with another list. It shares the models, and so is quick to make."""
-        other = copy(self)
+        other = Reader.__new__(Reader)
+        vars(other).update(vars(self))
         other.fleet = listed = self._fleet(fleet)
+        other.travels_as(**self._options | {"fleet": other._portable(fleet)})
         other.pipelines = {
             name: replace(each, resolver=each.resolver.expecting(listed))
             for name, each in self.pipelines.items()
         }
         other.resolver = other.pipelines[self.kind.model].resolver
         return other
+
+    def _portable(self, fleet: object) -> object:
+        return anchored(fleet) if isinstance(fleet, str | os.PathLike) else self.fleet
 
     def _fleet(self, given: FilePath | Iterable[str] | Fleet | None) -> Fleet | None:
         if isinstance(given, str | os.PathLike):
@@ -109,15 +126,23 @@ class Reader:
         return [mark for page in sheets for mark in self._marks(page.load(), page.number)]
 
     def read_many(
-        self, paths: FilePath | Iterable[FilePath], threads: int | None = None
+        self,
+        paths: FilePath | Iterable[FilePath],
+        threads: int | None = None,
+        executor: Executor | None = None,
     ) -> Iterator[Result]:
         """A result for each file or page, and for each picture under each folder, in order.
 
         A picture that cannot be read gives a result with an `error`. All cores work by default.
+        An `executor` of threads, processes or machines does the work instead; `threads` then says
+        how many jobs it runs at once.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         named = folders.expand(given, self.documents)
-        return ordered_map(lambda page: self.result(*page), pages.split(named), threads)
+        return ordered_map(self.page_result, pages.split(named), threads, executor, lost)
+
+    def page_result(self, page: pages.Page) -> Result:
+        return self.result(*page)
 
     def result(self, name: str, source: Source | PictureError, page: int | None = None) -> Result:
         """As `read`, for one `page`, but a bad picture gives a result with an `error`."""
@@ -138,6 +163,10 @@ class Reader:
         if len(self.pipelines) > 1:
             marks = sorted(marks, key=rank)[: 1 if self.crop else None]
         return [replace(mark, page=page) for mark in marks] if page else marks
+
+
+def lost(page: pages.Page) -> Result:
+    return Result(page.name, error=pages.FATAL, page=page.number)
 
 
 def _is_blank(grey: Image.Image) -> bool:

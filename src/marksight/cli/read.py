@@ -1,8 +1,10 @@
 """`marksight read`."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ import click
 
 from marksight import folders
 from marksight.cli import form_reports, options
+from marksight.cli.output import Output
 from marksight.cli.reports import Format, Report
 from marksight.cli.terminal import complain, with_progress
 from marksight.errors import PictureError, describe
@@ -18,8 +21,11 @@ from marksight.parallel import ordered_map
 from marksight.results import Result
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from marksight.pages import Page
     from marksight.pictures import Source
+    from marksight.reader import Reader
 
 STANDARD_INPUT = "-"
 MAX_STEM = 50  # characters of a drawing's name, so that it fits any file system
@@ -35,60 +41,87 @@ MAX_STEM = 50  # characters of a drawing's name, so that it fits any file system
     help="Read forms: a table of their regions' names and kinds.",
 )
 @options.threads
+@click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster.")
 @options.output
+@click.option(
+    "--output", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write there."
+)
+@click.option("--resume", is_flag=True, help="Add to --output what it still lacks.")
 def read(
     paths: Sequence[str],
     fields: Path | None,
     threads: int | None,
+    scheduler: str | None,
     form: Format,
     draw: Path | None,
+    file: Path | None,
+    resume: bool,
     **choices: Any,
 ) -> None:
     """Read the marks in pictures, PDF files and folders. PATH - is standard input."""
-    if fields:
-        problems = _read_forms(paths, fields, threads, form, draw, choices)
-    else:
-        problems = _read_marks(paths, threads, form, draw, choices)
-    if sum(problems):
+    output = Output(file, form, resume)
+    with ExitStack() as opened:
+        job = _Job(paths, threads, scheduler, output, opened)
+        failures = sum(
+            _read_forms(job, fields, draw, choices) if fields else _read_marks(job, draw, choices)
+        )
+    if output.failed:
+        complain(f"{file} holds {output.failed} failures from before")
+    if failures or output.failed:
         raise SystemExit(1)
 
 
-def _read_marks(
-    paths: Sequence[str],
-    threads: int | None,
-    form: Format,
-    draw: Path | None,
-    choices: dict[str, Any],
-) -> Iterator[bool]:
+@dataclass(frozen=True)
+class _Job:
+    paths: Sequence[str]
+    threads: int | None
+    scheduler: str | None
+    output: Output
+    opened: ExitStack
+
+    def workers(self, reader: object) -> tuple[int | None, "Executor | None"]:
+        from marksight.cli.cluster import workers
+
+        return self.opened.enter_context(workers(self.scheduler, self.threads, reader))
+
+    def begin(self, header: Sequence[str], also: tuple[str, ...]) -> Iterator["Page"]:
+        from marksight import pages
+
+        inputs = list(_inputs(self.paths, also))
+        self.output.begin(self.opened, header, (name for name, _ in inputs))
+        return pages.split(with_progress(inputs, len(inputs)))
+
+
+def _read_marks(job: _Job, draw: Path | None, choices: dict[str, Any]) -> Iterator[bool]:
     """Yields whether each picture failed."""
-    reader = options.make_reader(choices)
-    name_drawing = _DrawingNames()
-    jobs = ((page, name_drawing(page) if draw else "") for page in _pages(paths, reader.documents))
+    from marksight.reader import lost
+
+    reader, output, name_drawing = options.make_reader(choices), job.output, _DrawingNames()
+    workers = job.workers(reader)
     if draw:
         draw.mkdir(parents=True, exist_ok=True)
-
-    def work(job: tuple["Page", str]) -> Result:
-        page, drawing = job
-        result = reader.result(*page)
-        return _save_drawing(page, result, draw / drawing) if draw and not result.error else result
-
     columns = reader.fleet.columns if reader.fleet is not None else None
-    report = Report(form, columns, any(kind.name != "aircraft" for kind in reader.kinds))
-    _print(report.header())
-    for result in ordered_map(work, jobs, threads):
-        _print(report.lines(result))
+    report = Report(output.form, columns, any(kind.name != "aircraft" for kind in reader.kinds))
+    named = (
+        (page, draw and draw.absolute() / name_drawing(page))
+        for page in job.begin(report.header(), reader.documents)
+    )
+    wanted = (task for task in named if output.wants(task[0].name, task[0].number))
+    for result in ordered_map(partial(_work, reader), wanted, *workers, lambda task: lost(task[0])):
+        output.write(report.lines(result))
         if remark := result.error or result.note:
             complain(f"{result.place}: {remark}")
         yield bool(result.error)
 
 
+def _work(reader: "Reader", task: tuple["Page", Path | None]) -> Result:
+    page, drawing = task
+    result = reader.page_result(page)
+    return _save_drawing(page, result, drawing) if drawing and not result.error else result
+
+
 def _read_forms(
-    paths: Sequence[str],
-    fields: Path,
-    threads: int | None,
-    form: Format,
-    draw: Path | None,
-    choices: dict[str, Any],
+    job: _Job, fields: Path, draw: Path | None, choices: dict[str, Any]
 ) -> Iterator[bool]:
     from marksight.forms import FormReader
 
@@ -96,26 +129,19 @@ def _read_forms(
         raise click.UsageError(
             "--fields gives the kinds and regions: leave out --kind, --crop and --draw"
         )
-    reader = FormReader(fields, **choices)
-    _print(form_reports.header(form, [field.name for field in reader.fields]))
-    for filled in reader.forms(_pages(paths, folders.DOCUMENTS), threads):
-        _print([form_reports.line(form, filled)])
+    reader, output = FormReader(fields, **choices), job.output
+    workers = job.workers(reader)
+    header = form_reports.header(output.form, [field.name for field in reader.fields])
+    sheets = job.begin(header, folders.DOCUMENTS)
+    wanted = (
+        sheet for sheet in sheets if output.wants(sheet.name, reader.first_page(sheet.number))
+    )
+    for filled in reader.forms(wanted, *workers):
+        output.write([form_reports.line(output.form, filled)])
         if filled.error or filled.missing:
             remark = filled.error or f"nothing found for {', '.join(filled.missing)}"
             complain(f"{Result(filled.source, page=filled.page).place}: {remark}")
         yield bool(filled.error)
-
-
-def _print(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(line, flush=True)
-
-
-def _pages(paths: Sequence[str], also: tuple[str, ...]) -> Iterator["Page"]:
-    from marksight import pages
-
-    inputs = list(_inputs(paths, also))
-    return pages.split(with_progress(inputs, len(inputs)))
 
 
 def _inputs(

@@ -19,6 +19,7 @@ class Depth(NamedTuple):
 
 
 OPEN = Depth(3e-4, 2e-3, 10)  # no list or prior could make a dropped reading win
+PRINT = Depth(1e-3, 0.012, 8)  # long lines have more rivals, and milder priors to weigh them by
 CLOSED = Depth(1e-14, 1e-7, 60)  # for a closed list, whose best match may be a poor one
 EXACT = Depth(0.0, 0.0, 1000)
 

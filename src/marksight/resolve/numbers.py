@@ -8,7 +8,7 @@ from enum import Enum, auto
 import numpy as np
 
 from marksight import quads
-from marksight.engines.engine import Lattice
+from marksight.engines.engine import PRINT, Lattice
 from marksight.kinds.grammar import HIDDEN, OTHER, PARTLY_HIDDEN, Shape
 from marksight.kinds.kind import Kind
 from marksight.kinds.numbers import checks, grouping
@@ -36,6 +36,16 @@ BROKEN = "something unreadable stands within it"
 COMMA = "its comma may be a decimal mark, or part two numbers"
 ORDER = "its groups may be in reverse order"
 SEVERAL = "there are several numbers here"
+
+_WORD, _NUMBER, _CUT, _MORE = (
+    re.compile(f"^{side}", re.MULTILINE)
+    for side in (
+        rf"[.,]?{OTHER}",
+        r"[ ,.]{1,2}\d",
+        rf"[-/,. ]?\{HIDDEN}",
+        rf"[-/,.]?{OTHER}[-/,.]?\d",
+    )
+)
 
 
 class Setting(Enum):
@@ -69,7 +79,7 @@ class NumberResolver(Resolver):
         self._names, self._setting = [kind.name for kind in kinds], setting
 
     def promising(self, lattice: Lattice) -> bool:
-        spellings = lattice.search(self.kind.grammar).items()
+        spellings = lattice.search(self.kind.grammar, PRINT).items()
         return sum(chance for text, chance in spellings if re.search(r"\d", text)) > PROMISING
 
     def readings(self, lattices: Sequence[Lattice]) -> list[Reading]:
@@ -105,7 +115,9 @@ class NumberResolver(Resolver):
     def _rivals(self, lattices: Sequence[Lattice]) -> list[list[NumberReading]]:
         """For each number in the run, its readings, likeliest first."""
         slots: list[list[NumberReading]] = []
-        for spelling, chance in pooled(lattice.search(self.kind.grammar) for lattice in lattices):
+        for spelling, chance in pooled(
+            lattice.search(self.kind.grammar, PRINT) for lattice in lattices
+        ):
             for reading in self._numbers(spelling, chance):
                 slot = max(slots, key=lambda slot: _shared(slot[0], reading), default=None)
                 if slot is None or _shared(slot[0], reading) <= 0:
@@ -118,9 +130,7 @@ class NumberResolver(Resolver):
         found = list(figures(spelling))
         total, start = sum(len(figure.digits) for figure in found), 0
         for whole in found:
-            one = self._setting is not Setting.PAGE and RULE not in whole.signs
-            one = one and any(FORMS[name](grouping.in_order(whole)) for name in self._names)
-            for part in [whole] if one else grouping.separate(whole):
+            for part in [whole] if self._is_one(whole) else grouping.separate(whole):
                 figure, place = grouping.in_order(part), range(start, start + len(part.digits))
                 start = place.stop
                 if chosen := self._kind_of(figure):
@@ -128,6 +138,14 @@ class NumberResolver(Resolver):
                     weight, flaw = self._looks(spelling, figure, number)
                     shape = Shape((), weight, number.text, doubt=flaw or doubt)
                     yield NumberReading(spelling, chance, shape, kind, number, place, total)
+
+    def _is_one(self, figure: Figure) -> bool:
+        """Where one number is expected, groups need no known pattern to belong together."""
+        if not figure.signs:
+            return True
+        if self._setting is Setting.PAGE or RULE in figure.signs:
+            return False
+        return MODEL in self._names or any(FORMS[n](grouping.in_order(figure)) for n in self._names)
 
     def _kind_of(self, figure: Figure) -> tuple[str, Number, str | None] | None:
         """The best of the kinds asked for, unless the number is plainly of another."""
@@ -152,19 +170,19 @@ class NumberResolver(Resolver):
             weight *= MIXED_SCRIPTS
         if not grouping.is_regular(figure):
             weight *= IRREGULAR
-        sides = before[::-1], after
-        if any(re.match(rf"[.,]?{OTHER}", side) for side in sides):
-            weight *= TOUCHING_A_WORD
-        elif any(re.match(r"[ ,.]{1,2}\d", side) for side in sides):
-            weight *= CROWDED
+        # What stands on each side, from the number outward.
+        sides = f"{before[::-1]}\n{after}"
+        weight *= (
+            TOUCHING_A_WORD if _WORD.search(sides) else CROWDED if _NUMBER.search(sides) else 1
+        )
         if self._setting is not Setting.CROP:
             digits = figure.digits
-            short = LONE_LOOK_ALIKE if digits in "15" else SHORT if len(digits) == 1 else 1
+            short = LONE_LOOK_ALIKE if digits in ("1", "5") else SHORT if len(digits) == 1 else 1
             weight *= short if digits.strip("0") else ONLY_ZEROS
         doubts = {
             FAILS_CHECK: number.valid is False,
-            PARTLY_HIDDEN: any(re.match(rf"[-/,. ]?\{HIDDEN}", side) for side in sides),
-            BROKEN: any(re.match(rf"[-/,.]?{OTHER}[-/,.]?\d", side) for side in sides),
+            PARTLY_HIDDEN: _CUT.search(sides),
+            BROKEN: _MORE.search(sides),
             COMMA: figure.odd_comma,
             ORDER: grouping.may_be_reversed(figure),
         }

@@ -1,5 +1,6 @@
 """The reader's CTC output as a lattice."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -31,16 +32,14 @@ class CtcLattice(Lattice):
         floor, relative, width = depth
         states = {"": language.start}
         beam = [("", 1.0, 0.0)]  # likeliest first
-        for blank, options in zip(
-            self.steps[:, 0].tolist(), self._options(max(floor, relative)), strict=True
-        ):
+        for blank, options in self._options(max(floor, relative)):
             if not options:
                 beam = [(text, (idle + busy) * blank, 0.0) for text, idle, busy in beam]
                 continue
-            least = max(floor, relative * (beam[0][1] + beam[0][2]) * options[0][1])
+            least = max(floor, relative * (beam[0][1] + beam[0][2]) * options[0][0])
             following = {text: [(idle + busy) * blank, 0.0] for text, idle, busy in beam}
             for text, idle, busy in beam:
-                for symbol, chance in options:
+                for chance, symbol in options:
                     mass = (idle + busy) * chance
                     if mass < least:
                         break
@@ -58,14 +57,20 @@ class CtcLattice(Lattice):
                 break
         return {text: a + b for text, a, b in beam if language.finish(states[text], len(text))}
 
-    def _options(self, floor: float) -> list[list[tuple[str, float]]]:
-        """Each step's symbols above `floor` with their probabilities, likeliest first."""
+    def _options(self, floor: float) -> list[tuple[float, list[tuple[float, str]]]]:
+        """Each step's blank, and its symbols above `floor`, likeliest first. Steps in a row that
+        have no such symbols are given as one."""
         times, symbols = np.nonzero(self.steps[:, 1:] > floor)
-        chances = self.steps[times, symbols + 1]
-        order = np.argsort(-chances)
-        options: list[list[tuple[str, float]]] = [[] for _ in self.steps]
+        found: dict[int, list[tuple[float, str]]] = {}
         for time, index, chance in zip(
-            *(a[order].tolist() for a in (times, symbols, chances)), strict=True
+            times.tolist(), symbols.tolist(), self.steps[times, symbols + 1].tolist(), strict=True
         ):
-            options[time].append((self.alphabet[index], chance))
-        return options
+            found.setdefault(time, []).append((chance, self.alphabet[index]))
+        blanks, passed = self.steps[:, 0].tolist(), 0
+        steps: list[tuple[float, list[tuple[float, str]]]] = []
+        for time, options in found.items():
+            if time > passed:
+                steps.append((math.prod(blanks[passed:time]), []))
+            steps.append((blanks[time], sorted(options, reverse=True)))
+            passed = time + 1
+        return [*steps, (math.prod(blanks[passed:]), [])]

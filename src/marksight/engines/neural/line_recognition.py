@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from marksight import quads
-from marksight.engines.engine import Promising, Sighting
+from marksight.engines.engine import PRINT, Promising, Sighting
 from marksight.engines.neural import geometry, pieces
 from marksight.engines.neural.geometry import (
     PRINT_FRAMES,
@@ -34,7 +34,7 @@ GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 0.75, 4.0
 MAX_CORRECTIONS = 5
 MAX_WIDTH = 2000  # pixels of a strip: about 150 digits
 ASKEW = 0.22  # text heights by which a box's top or bottom may be off
-CLEAR = 0.995  # a run this sure needs no second look
+CLEAR = 0.95  # a run this sure needs no second look
 # Further looks: a box's top and bottom in the line's own frame, and how much it is stretched.
 VIEWS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
 PRINTED = 0.6  # the least probability that a run is print
@@ -55,8 +55,8 @@ class Run:
     @property
     def clear(self) -> bool:
         chances: dict[str, float] = defaultdict(float)
-        for spelling, chance in self.lattice.search(ANY_LINE).items():
-            chances[re.sub(r"^\D+|\D+$", "", spelling)] += chance
+        for spelling, chance in self.lattice.search(ANY_LINE, PRINT).items():
+            chances[re.sub(r"^\D+|\D+$| ", "", spelling)] += chance
         return max(chances.values(), default=0) > CLEAR
 
 
@@ -103,7 +103,7 @@ class LineEngine:
 
     def _sighting(self, picture: Pyramid, run: Run) -> Sighting:
         views: list[Run | None] = [run]
-        if not run.clear or run.printed < CLEAR**8:
+        if not run.clear or run.printed < CLEAR:
             for top, bottom, stretch in VIEWS:
                 box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
                 views.append(

@@ -1,0 +1,132 @@
+"""Where `read` writes: standard output, or a file that a later run can take up."""
+
+import csv
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from marksight.cli.reports import Format, csv_line
+from marksight.errors import MarksightError
+
+FORMATS = {
+    ".csv": Format.CSV,
+    ".jsonl": Format.JSONL,
+    ".ndjson": Format.JSONL,
+    ".json": Format.JSONL,
+}
+JSON_START = b'{"source": '
+
+Place = tuple[str, int | None]  # a picture's path, and its page
+
+
+class _Row(NamedTuple):
+    start: int  # bytes into the file
+    place: Place
+    failed: bool
+
+
+class Output:
+    """`failed` counts the results that the file already holds with an error."""
+
+    def __init__(self, file: Path | None, form: Format, resume: bool) -> None:
+        self.form = (
+            FORMATS.get(file.suffix.lower(), form) if file and form is Format.TABLE else form
+        )
+        if resume and (file is None or self.form is Format.TABLE):
+            raise MarksightError("--resume needs --output with a .csv or .jsonl file")
+        if file and not resume and file.is_file() and file.stat().st_size:
+            raise MarksightError(f"{file} exists: add --resume to go on with it, or name another")
+        self._file, self._done, self.failed = file, set[Place](), 0
+        self._stream: IO[str] = sys.stdout
+
+    def begin(self, opened: ExitStack, header: Sequence[str], names: Iterable[str]) -> None:
+        """`names` are the files about to be read."""
+        if self._file:
+            kept = self._take_up(self._file, header, names) if self._file.is_file() else 0
+            self._stream = opened.enter_context(
+                self._file.open("a", encoding="utf-8", errors="backslashreplace", newline="")
+            )
+            header = () if kept else header
+        self.write(header)
+
+    def write(self, lines: Iterable[str]) -> None:
+        """One picture's."""
+        self._stream.write("".join(f"{line}\n" for line in lines))
+        self._stream.flush()
+
+    def wants(self, name: str, page: int | None) -> bool:
+        return not self._done or (self._path(name), page) not in self._done
+
+    def _path(self, name: str) -> str:
+        """As it would come back from the file, however the command spelled it."""
+        text = name.encode(errors="backslashreplace").decode()
+        written = next(csv.reader([csv_line([text])]))[0] if self.form is Format.CSV else name
+        return os.path.abspath(written)
+
+    def _take_up(self, file: Path, header: Sequence[str], names: Iterable[str]) -> int:
+        """Note what is done, and cut off what may be unfinished. Returns the bytes that stay."""
+        with file.open("r+b") as stream:
+            lines = _WholeLines(stream)
+            try:
+                rows = list(_csv_rows(lines, header[0]) if header else _json_rows(lines))
+                first = header[0].encode() if header else JSON_START
+                if not lines.end and not first.startswith(lines.rest[: len(first)]):
+                    raise ValueError
+            except (ValueError, KeyError, TypeError, csv.Error):
+                raise MarksightError(
+                    f"{file}: line {max(lines.count, 1)} is not what this command writes"
+                ) from None
+            end = lines.end
+            # A picture has several rows, and nothing tells whether the last one has them all.
+            if header and rows and rows[-1].place[0] in map(self._path, names):
+                last = rows[-1].place
+                while rows and rows[-1].place == last:
+                    end = rows.pop().start
+            stream.truncate(end)
+        self._done, self.failed = {row.place for row in rows}, sum(row.failed for row in rows)
+        return end
+
+
+class _WholeLines:
+    """A file's lines but for a torn last one, which is `rest`. `end` is where the last ended."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.end, self.count, self.rest = stream, 0, 0, b""
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._stream:
+            if not line.endswith(b"\n"):
+                self.rest = line
+                return
+            self.end, self.count = self.end + len(line), self.count + 1
+            yield line.decode()
+
+
+def _json_rows(lines: _WholeLines) -> Iterator[_Row]:
+    for result in map(json.loads, lines):
+        yield _Row(0, (os.path.abspath(result["source"]), result.get("page")), "error" in result)
+
+
+def _csv_rows(lines: _WholeLines, header: str) -> Iterator[_Row]:
+    table = csv.reader(lines)
+    names = next(table, None)
+    if names is None:
+        return
+    if csv_line(names) != header:
+        raise ValueError
+    start = lines.end
+    for cells in table:
+        if len(cells) < len(names) and next(table, None) is None:  # torn inside a quoted cell
+            lines.end = start
+            return
+        row = dict(zip(names, cells, strict=True))
+        yield _Row(
+            start,
+            (os.path.abspath(row["source"]), int(row["page"] or 0) or None),
+            bool(row["error"]),
+        )
+        start = lines.end
