@@ -25,10 +25,11 @@ def workers(
             "--scheduler needs the 'cluster' extra: pip install 'marksight[cluster]'"
         )
     from distributed import Client
+    from distributed.comm import resolve_address
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
+        client = Client(resolve_address(address), timeout=PATIENCE, set_as_default=False)
     except Exception as error:  # an odd address raises nearly any type
         raise MarksightError("no Dask scheduler answers at that address") from error
     with client:
