@@ -12,10 +12,10 @@ from marksight import glyphs
 from marksight.engines.neurofuzzy.cleaning import Floats
 from marksight.engines.neurofuzzy.symbols import DIGITS
 from marksight.kinds.grammar import OTHER
+from marksight.kinds.numbers.symbols import ARABIC
 
 HEIGHT = 56  # pixels of a digit in the outlines
 PAD = 8  # pixels round each outline; more than any thickening
-ARABIC_DIGITS = "٠١٢٣٤٥٦٧٨٩"
 MARKS = {"/": "/", "-": "-–", ",": ",٬،", ".": ".٫"}
 # Alef, heh and the Latin 0, 1, 7 and 9 are left out: alone, they are digits in all but name.
 STRANGERS = "بحدرسصطکلمنوی" + "23458()AEKRS:"
@@ -47,7 +47,7 @@ def load_face(file: Path) -> Face | None:
         drawn = _draw(font, character)
         return drawn is not None and not (stand_in and drawn[0] == stand_in[0])
 
-    scripts = [script for script in (DIGITS, ARABIC_DIGITS) if all(map(has, script))]
+    scripts = [script for script in (DIGITS, ARABIC) if all(map(has, script))]
     if not scripts:
         return None
     tall = [scripts[0][digit] for digit in (1, 2, 3, 7, 8, 9)]

@@ -35,19 +35,22 @@ class Wear:
     stretch: float = 0.0  # deviation of the log of the width
     slant: float = 0.0  # deviation
     warp: float = 0.0  # deviation of a smooth displacement
+    proportion: float = 0.0  # the same for whole rows and columns, which keeps strokes straight
+    nib: float = 0.0  # the width of a broad pen, held at any angle
     jitter: float = 0.0  # deviation of each glyph's level
     tracking: tuple[float, float] = (0.0, 0.0)  # added between glyphs
     roughness: float = 0.0  # deviation of a stroke's edge
     tight: bool = False  # cut to the ink, and not to the digits' band
 
 
-def zoomed(outline: Outline, factor: float) -> Outline:
-    """Scaled about the digits' middle."""
+def zoomed(outline: Outline, factor: float, widening: float = 1.0, drop: float = 0.0) -> Outline:
+    """Scaled about the digits' middle, and lowered by `drop` digit heights."""
+    across = factor * widening
     rows, columns = outline.depth.shape
-    size = max(round(columns * factor), 1), max(round(rows * factor), 1)
+    size = max(round(columns * across), 1), max(round(rows * factor), 1)
     depth = np.asarray(Image.fromarray(outline.depth).resize(size, Image.Resampling.BILINEAR))
-    left, top = round(outline.left * factor), round(outline.top * factor)
-    return Outline(depth, left, top, outline.advance * factor)
+    left, top = round(outline.left * across), round(outline.top * factor + drop * HEIGHT)
+    return Outline(depth, left, top, outline.advance * across)
 
 
 def print_line(
@@ -55,6 +58,10 @@ def print_line(
 ) -> tuple[Pixels, NDArray[np.uint8]]:
     """A grey picture, and which outline (from 1) each pixel belongs to. None is a word space."""
     depth, owners = _set(outlines, wear, rng)
+    if wear.nib:
+        angle = rng.uniform(0, math.pi)
+        shift = np.rint(wear.nib * HEIGHT * np.array([math.sin(angle), math.cos(angle)]))
+        depth = np.maximum(depth, np.roll(depth, shift.astype(int), (0, 1)))
     scale = math.exp(rng.uniform(*np.log(wear.height))) / HEIGHT
     where = _view(depth, scale, wear, rng)
     seen = ndimage.map_coordinates(depth, where, order=1, cval=-PAD)
@@ -104,6 +111,9 @@ def _view(depth: Floats, scale: float, wear: Wear, rng: Generator) -> Floats:
     margins = rng.uniform(*wear.margin, 4) * HEIGHT + 1 / scale
     x = np.arange(-half - margins[0], half + margins[1], 1 / scale, dtype=np.float32)
     y = np.arange(-rise - margins[2], rise + margins[3], 1 / scale, dtype=np.float32)[:, None]
+    if wear.proportion:
+        x += _field((1, len(x)), 0.4 * HEIGHT * scale, rng)[0] * (wear.proportion * HEIGHT)
+        y += _field(y.shape, 0.4 * HEIGHT * scale, rng) * (wear.proportion * HEIGHT)
     where = np.array([
         y + slope * x + (top + bottom - 1) / 2,
         (x + (slant - slope) * y) / stretch + (depth.shape[1] - 1) / 2,

@@ -14,6 +14,7 @@ from marksight.engines.neurofuzzy.line import Blot, Line
 
 MAX_JOINED = 4  # blots in one glyph
 MAX_GLYPHS = 400  # alternatives in a line; bounds the time spent on a picture of no number
+TWO_DOTS, THREE_DOTS = 1.5, 2.3  # widths of touching zeros, against their own height
 # In digit heights.
 SLICED_FROM = 0.55  # the width of a 1 that touches a zero
 THREE_FROM = 1.15  # a narrower blot holds at most two glyphs
@@ -34,9 +35,7 @@ class Glyph(NamedTuple):
 
     @classmethod
     def of(cls, pieces: Sequence[Blot], cuts: tuple[bool, bool] = (False, False)) -> "Glyph":
-        labels, lefts, tops, rights, bottoms = zip(*pieces, strict=True)
-        box = Blot(labels[0], min(lefts), min(tops), max(rights), max(bottoms))
-        return cls(box, tuple(dict.fromkeys(labels)), cuts)
+        return cls(Blot.around(pieces), tuple(dict.fromkeys(p.label for p in pieces)), cuts)
 
     def mask(self, line: Line) -> NDArray[np.bool_]:
         """Which pixels of its box are its own ink."""
@@ -80,13 +79,13 @@ def lone_glyph(line: Line) -> Glyph:
     parts = [max(line.blots, key=lambda blot: blot.height)]
     for blot in sorted(line.blots, key=lambda blot: -blot.height):
         large = max(blot.width, blot.height) > MIN_PART * line.height
-        if large and blot not in parts and _are_close(line, Glyph.of(parts).box, blot):
+        if large and blot not in parts and _are_close(line, Blot.around(parts), blot):
             parts.append(blot)
     return Glyph.of(parts)
 
 
 def _slices(line: Line, blot: Blot) -> list[Blot]:
-    if blot.width < SLICED_FROM * line.height:
+    if blot.width < min(SLICED_FROM * line.height, TWO_DOTS * blot.height):
         return [blot]
     mask = Glyph.of([blot]).mask(line)
     profile = mask.sum(axis=0)
@@ -113,12 +112,13 @@ def _sliced(
     line: Line, pieces: list[Blot], wholes: list[tuple[int, int]]
 ) -> Iterator[tuple[Glyph, tuple[int, int]]]:
     for blot, (start, end) in zip(line.blots, wholes, strict=True):
+        three = blot.width >= min(THREE_FROM * line.height, THREE_DOTS * blot.height)
         for first in range(start, end + 1):
             for last in range(first, end + 1):
                 if pieces[last].right - pieces[first].left > MAX_WIDTH * line.height:
                     break
                 sides = first > start, last < end
-                if any(sides) and (not all(sides) or blot.width >= THREE_FROM * line.height):
+                if any(sides) and (three or not all(sides)):
                     yield Glyph.of(pieces[first : last + 1], sides), (first, last)
 
 
@@ -130,7 +130,7 @@ def _joined(
         for last in range(first + 1, min(first + MAX_JOINED, len(blots))):
             if not any(doubted[first : last + 1]):
                 continue
-            if not _are_close(line, Glyph.of(blots[first:last]).box, blots[last]):
+            if not _are_close(line, Blot.around(blots[first:last]), blots[last]):
                 break
             yield Glyph.of(blots[first : last + 1]), (wholes[first][0], wholes[last][1])
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median_low
 
 import numpy as np
 
@@ -35,7 +36,7 @@ MEASURES = (
     "foot",  # where the ink of its lowest part lies, from left (0) to right (1)
     "room",  # its height against the picture's, if no other digit gives the size; else 1
 )
-SETTING = 17  # further numbers on how a glyph sits in its line
+SETTING = 21  # further numbers on how a glyph sits in its line
 FACTS = len(PARTS) * len(PLACES)
 INPUTS = (15 + len(HOLLOWS) + 1) * ZONES**2 + len(SEGMENTS) * 9 + len(MEASURES) + SETTING
 
@@ -45,6 +46,7 @@ INKED = (0.004, 0.02)  # area against the glyph's box
 NOTCHES = (1, 2, 3)  # pixels deep; a notch between teeth counts a third for each that it reaches
 ARC = 8.0  # the bends along a half circle add up to about this
 MIN_SPAN = 0.4  # of the longer side; a thinner glyph is not stretched over all places
+DOT = 0.55  # digit heights; smaller blots are compared, as the zeros of a line are alike
 MAX_GAP = 1.0  # digit heights; a wider gap tells no more
 
 _CENTRED = np.arange(CELL) - (CELL - 1) / 2
@@ -215,7 +217,7 @@ def _totals(amounts: Degrees, owners: Indices, positions: Vectors, spans: Degree
 def _setting(line: Line, glyph: Glyph, pen: float) -> list[float]:
     """What tells a zero from a comma or a speck, and a 1 from a slash or a slice of a 2."""
     box, height = glyph.box, line.height
-    others = [blot for blot in line.blots if blot.label not in glyph.labels]
+    others = [blot for blot in line.solid if blot.label not in glyph.labels]
     before = next((blot for blot in reversed(others) if blot.x <= box.x), None)
     after = next((blot for blot in others if blot.x > box.x), None)
     setting = [
@@ -237,4 +239,10 @@ def _setting(line: Line, glyph: Glyph, pen: float) -> list[float]:
             gap = max(blot.left - box.right, box.left - blot.right) / height
             rise = line.drop(box.x, box.y) - line.drop(blot.x, blot.y)
             setting += [2 * min(max(gap, -MAX_GAP), MAX_GAP), 2 * rise, blot.height / height]
-    return setting
+    dots = [blot for blot in others if blot.height < DOT * height]
+    if not dots or box.height >= DOT * height:
+        return [*setting, 0, 0, 0, 0]
+    drops = [line.drop(box.x, box.y) - line.drop(dot.x, dot.y) for dot in dots]
+    sizes = [math.log(box.width * box.height / (dot.width * dot.height)) for dot in dots]
+    unlike = min(abs(4 * drop) + abs(size) for drop, size in zip(drops, sizes, strict=True))
+    return [*setting, min(len(dots), 4) / 4, 4 * median_low(drops), median_low(sizes), unlike]

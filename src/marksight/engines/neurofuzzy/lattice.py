@@ -17,15 +17,15 @@ from marksight.kinds.grammar import Language
 
 Chances = NDArray[np.float64]
 
-CLUTTER = 0.3  # the share of a glyph's chance of being miscut that no other cut can explain
+CLUTTER = 0.1  # the share of a glyph's chance of being miscut that no other cut can explain
 CUT = 0.3  # the weight of each side of a glyph that goes through ink: near cuts are many
 FLOOR = 1e-9  # keeps the logarithms finite
 HAND_PRIOR = -2.7  # the log odds of handwriting among the glyphs that were fitted
 HAND_RANGE = (1e-3, 0.99)  # no one glyph is surer
 # In digit heights.
-BODY = 0.6  # a narrower digit is often set with blank space up to this width
+BODY = 0.65  # a narrower digit is often set with blank space up to this width
 SPACE = (0.24, 0.035)  # by how much a gap exceeds the usual one when it may be a space, and spread
-USUAL_GAP = 0.3  # at most
+USUAL_GAP = (0.1, 0.3)  # at least and at most
 MIN_SPACE = 0.02  # a less likely space is not offered
 
 
@@ -86,7 +86,7 @@ def _spaces(line: Line, solid: Sequence[bool]) -> dict[int, float]:
     blots = [(index, blot) for index, blot in enumerate(line.blots) if solid[index]]
 
     def bearing(blot: Blot) -> float:
-        return max(BODY - blot.width / line.height, 0) / 3
+        return max(BODY - blot.width / line.height, 0) / 2
 
     gaps = {
         index: (blot.left - before.right) / line.height - bearing(before) - bearing(blot)
@@ -94,6 +94,6 @@ def _spaces(line: Line, solid: Sequence[bool]) -> dict[int, float]:
     }
     if not gaps:
         return {}
-    usual = min(median_low(gaps.values()), USUAL_GAP)
+    usual = min(max(median_low(gaps.values()), USUAL_GAP[0]), USUAL_GAP[1])
     chances = expit((np.array(list(gaps.values())) - usual - SPACE[0]) / SPACE[1]).tolist()
     return {index: p for index, p in zip(gaps, chances, strict=True) if p > MIN_SPACE}

@@ -1,6 +1,8 @@
 """The blots of ink in a box, and the line that they stand on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_high
 from typing import NamedTuple
 
@@ -9,23 +11,28 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from marksight import quads
-from marksight.engines.neurofuzzy.cleaning import INK, Floats, clean
+from marksight.engines.neurofuzzy.cleaning import INK, MIN_STRIP, Floats, clean
 from marksight.pyramid import Pixels, Pyramid
 from marksight.quads import Points
 
 MAX_STRIP = (4000, 128)  # pixels of length and height; a larger box is reduced
-MIN_STRIP = 4  # pixels each way
 ENOUGH_HEIGHT = 30  # pixels; if reducing left the digits smaller, they get a closer look
 MIN_HEIGHT = 3  # pixels; no digit is smaller, not even a zero
 MAX_BLOTS = 120  # three for each of 40 symbols; more is not one number
 TALL = 0.58  # of the tallest blot; from here a blot tells the digits' height
+SQUAT = 0.8  # unless it is both shorter than this and wider for its height: a ring zero
 MAX_SLOPE = 0.07  # four degrees
+# In heights of the strip.
+FRAME = (0.1, 2.0)  # the widths of a blot that crosses the strip and may yet be a glyph
+FRAMED = (0.25, 0.72)  # the heights of digits inside a frame
 # In digit heights.
 DUST = 0.005  # of area; the dot of a light face's zero has four times as much
+SOLID = 0.13  # a smaller blot is not trusted as a neighbour
 REACH = 0.95  # a blot whose centre is further from the line's middle belongs to another line
 RULE = (2.5, 0.3)  # a blot that is longer and flatter is an underline
+STREAK, HALF = 0.12, 0.25  # the widest gap across a broken digit, and its smallest half
 LEVEL_PULL = 1.5  # a line much shorter than this is taken to be level
-CLOSE_MARGIN = 0.6
+CLOSE_MARGIN = 0.6  # kept round the ink for a closer look
 
 _EIGHT = np.ones((3, 3), bool)
 
@@ -38,6 +45,11 @@ class Blot(NamedTuple):
     top: int
     right: int
     bottom: int
+
+    @classmethod
+    def around(cls, blots: Sequence["Blot"]) -> "Blot":
+        labels, lefts, tops, rights, bottoms = zip(*blots, strict=True)
+        return cls(labels[0], min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def x(self) -> float:
@@ -69,6 +81,12 @@ class Line:
     stroke: float  # the pen's mean width
     tall: int  # how many blots gave the height
     raggedness: float  # how far their tops and bottoms stray, in heights
+
+    @cached_property
+    def solid(self) -> list[Blot]:
+        """The blots that are not plainly specks."""
+        least = max(SOLID * self.height, self.stroke)
+        return [blot for blot in self.blots if max(blot.width, blot.height) >= least]
 
     def drop(self, x: float, y: float) -> float:
         """How far a point lies below the line's middle, in heights."""
@@ -119,11 +137,15 @@ def find_line(strip: Pixels) -> Line | None:
         Blot(label, columns.start, rows.start, columns.stop, rows.stop)
         for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1)
     ]
-    tallest = max((blot.height for blot in blots), default=0)
+    blots = _without_frame(blots, len(strip))
+    blots.sort(key=lambda blot: blot.x)
+    mended = _mended(blots)
+    tallest = max((blot.height for blot in mended), default=0)
     if tallest < MIN_HEIGHT:
         return None
-    tall = [blot for blot in blots if blot.height >= TALL * tallest]
-    height = _height(tall)
+    tall = [blot for blot in mended if blot.height >= TALL * tallest]
+    upright = [b for b in tall if b.height >= SQUAT * tallest or b.width < SQUAT * b.height]
+    height = float(median_high(blot.height for blot in upright))
     middle, slope = _course(tall, height)
     areas = np.bincount(labels[mask]).tolist()
     blots = [
@@ -135,7 +157,6 @@ def find_line(strip: Pixels) -> Line | None:
     ]
     if not 0 < len(blots) <= MAX_BLOTS:
         return None
-    blots.sort(key=lambda blot: blot.x)
     outline = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(
         mask[:, 1:] != mask[:, :-1]
     )
@@ -145,8 +166,32 @@ def find_line(strip: Pixels) -> Line | None:
     return Line(ink, labels, blots, height, middle, slope, stroke, len(tall), raggedness)
 
 
-def _height(tall: list[Blot]) -> float:
-    return float(median_high(blot.height for blot in tall))
+def _without_frame(blots: list[Blot], rows: int) -> list[Blot]:
+    """Drop the sides of a form's box, which cross the whole strip and dwarf its digits."""
+    digits = sum(
+        FRAMED[0] < b.height / rows < FRAMED[1] and b.width < SQUAT * b.height for b in blots
+    )
+    if digits < 2:
+        return blots
+    return [b for b in blots if b.height < rows or FRAME[0] < b.width / rows < FRAME[1]]
+
+
+def _mended(blots: list[Blot]) -> list[Blot]:
+    """With the halves of digits that a streak has parted put together, to judge their height."""
+    mended = blots[:1]
+    for blot in blots[1:]:
+        before = mended[-1]
+        both = Blot.around([before, blot])
+        gap = both.height - before.height - blot.height
+        if (
+            0 < gap <= STREAK * both.height
+            and both.width < before.width + blot.width
+            and min(before.height, blot.height) >= HALF * both.height
+        ):
+            mended[-1] = both
+        else:
+            mended.append(blot)
+    return mended
 
 
 def _course(tall: list[Blot], height: float) -> tuple[float, float]:

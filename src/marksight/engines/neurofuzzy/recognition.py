@@ -23,6 +23,7 @@ from marksight.resolve.calibration import Calibration
 SHIPPED = Path(__file__).parents[2] / "models" / "neurofuzzy"
 RULES, PERCEPTRON = SHIPPED / "rules.txt", SHIPPED / "perceptron.npz"
 
+ACCEPT = 0.95  # in fonts left out of the fit, 0.3% of numbers are then accepted wrongly
 DOUBT = 0.03  # a blot's chance of being miscut, from which other cuts are tried
 
 
@@ -32,7 +33,7 @@ class NeuroFuzzyEngine:
     def __init__(self, rules: Path = RULES, perceptron: Path = PERCEPTRON) -> None:
         self.mamdani = Mamdani(RuleBase.load(rules))
         self.perceptron = Perceptron.load(perceptron)
-        self.calibration = Calibration()
+        self.calibration = Calibration(accept=ACCEPT)
 
     def read(
         self, picture: Pyramid, boxes: Sequence[Points], promising: Promising

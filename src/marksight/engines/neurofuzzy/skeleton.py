@@ -60,7 +60,9 @@ def thin(cells: Masks) -> Skeleton:
         ends, inward = {stroke[0], stroke[-1]}, min(len(stroke) - 1, MAX_SPUR)
         if len(stroke) <= CROSSING and len(ends & branches) == 2:
             branches -= ends
-            crosses.append(stroke[len(stroke) // 2])
+            middle = stroke[len(stroke) // 2]
+            if not any(cross == middle or cross - middle in _RING for cross in crosses):
+                crosses.append(middle)  # a square of four branch points is one cross too
         if nodes.get(stroke[0]) == 1:
             terminals.append((stroke[0], stroke[inward]))
         if nodes.get(stroke[-1]) == 1:
