@@ -53,6 +53,8 @@ def test_a_form_of_two_pages_in_pixels(tmp_path):
     first, second = FormReader(tmp_path / "f.csv").read_many(tmp_path)
     assert [mark.text for mark in first.fields.values()] == ["234", "567"]
     assert (second.page, second.missing) == (3, ["back"])
+    pages[0].save(tmp_path / "b.pdf")
+    assert "in percent" in next(FormReader(tmp_path / "f.csv").read_many(tmp_path / "b.pdf")).error
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 import io
 import json
 
+import numpy as np
+import pypdf
 import pytest
+import tifffile
 from support import document, marksight, persian, picture
 
 from marksight import PictureError, Reader
-
-pypdf = pytest.importorskip("pypdf")
 
 
 def bound(file, pages):
@@ -35,6 +36,16 @@ def test_a_photo_folders_documents_are_passed_over(reader, tmp_path):
     bound(tmp_path / "invoice.pdf", [document()])
     bound(tmp_path / "scan.tif", [picture("G-ABCD"), picture("N12345")])
     assert [r.marks[0].text for r in reader.read_many(tmp_path)] == ["G-ABCD", "N12345"]
+
+
+def test_a_tiffs_preview_is_no_page(reader, tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        for text, sort in (("G-ABCD", 0), ("G-ABCD", 1), ("N12345", 0)):
+            file.write(np.asarray(picture(text)), subfiletype=sort)
+    assert [(m.page, m.text) for m in reader.read(tmp_path / "a.tif")] == [
+        (1, "G-ABCD"),
+        (2, "N12345"),
+    ]
 
 
 def test_a_cut_tiff_keeps_its_first_pages(farsi, tmp_path):

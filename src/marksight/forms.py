@@ -8,7 +8,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from marksight import folders, pages, tables
+from PIL import Image
+
+from marksight import folders, pages, pdf, tables
 from marksight.errors import MarksightError, PictureError, TableError
 from marksight.kinds import kind_named
 from marksight.kinds.kind import Kind
@@ -34,6 +36,13 @@ class Field:
     kind: Kind
     box: tuple[float, ...]
     page: int = 1  # of the form
+
+    def check(self, page: Image.Image) -> None:
+        """Pixels that were measured at another size would name other numbers."""
+        if max(self.box) > 1 and page.info.get(pdf.DRAWN):
+            raise PictureError(f"a PDF has no pixels: give the region of {self.name!r} in percent")
+        if self.box[2] > page.width or self.box[3] > page.height:
+            raise PictureError(f"the region of {self.name!r} is not within the page's pixels")
 
     def holds(self, mark: Mark, size: tuple[int, int]) -> bool:
         x, y = (sum(values) / 4 for values in zip(*mark.quad, strict=True))
@@ -181,11 +190,15 @@ class FormReader(Portable):
 
     def _page(self, sheet: pages.Page, fields: Sequence[Field]) -> dict[str, Mark | None]:
         grey, marks = sheet.load(), {}
+        for field in fields:
+            field.check(grey)
         models = dict.fromkeys(field.kind.model for field in fields)
         traces = {model: self._reader.pipelines[model].trace(grey) for model in models}
         for field in fields:
             trace, resolver = traces[field.kind.model], self._resolvers[field.name]
             found = resolve(resolver, trace.scene, trace.sightings)
+            if isinstance(resolver, NumberResolver):
+                found = list(resolver.paired(found))
             inside = [mark for mark in found if field.holds(mark, grey.size)]
             marks[field.name] = next(iter(resolver.merge(inside)), None)
         return marks

@@ -110,6 +110,10 @@ class PrintLocator:
         for boxes in self._detector.sweeps(scene.picture):
             if self._corrector:
                 seen = self._corrector.read(scene.picture, boxes, lambda lattice: True)
-                roomy = (quads.lengthened(sighting.quad, ROOM, ROOM) for sighting in seen)
+                roomy = (
+                    quads.lengthened(sighting.quad, ROOM, ROOM)
+                    for sighting in seen
+                    if not sighting.doubt
+                )
                 boxes = [quads.place(box, quads.rectangle(0, -ROOM, 1, 1 + ROOM)) for box in roomy]
             yield boxes

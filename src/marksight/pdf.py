@@ -10,6 +10,7 @@ from PIL import Image
 from marksight.errors import PictureError
 
 SIGNATURE = b"%PDF-"
+DRAWN = "drawn from a PDF"  # in a picture's `info`
 DPI = 200  # the digits of 6-point type are then 10 pixels tall
 LONG_SIDE = (1600, 3500)  # pixels; a card is drawn larger, and a page over A3 smaller
 
@@ -29,7 +30,9 @@ def render(stream: IO[bytes], number: int, mode: str) -> Image.Image:
             points = max(page.get_size())
             scale = min(max(points * DPI / 72, LONG_SIDE[0]), LONG_SIDE[1]) / points
             with closing(page.render(scale, grayscale=mode == "L")) as bitmap:
-                return bitmap.to_pil().convert(mode)
+                image = bitmap.to_pil().convert(mode)
+    image.info[DRAWN] = True
+    return image
 
 
 @contextmanager

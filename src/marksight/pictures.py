@@ -5,11 +5,12 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
 
 from marksight import pdf, raw
 from marksight.errors import PictureError, describe
@@ -23,6 +24,8 @@ MAX_BYTES = 2_000_000_000  # of a picture on a pipe; 250 megapixels of 16-bit co
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000")
 HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+EVERYDAY = (b"\xff\xd8", b"\x89PNG")  # how a JPEG and a PNG begin, whatever their name
+SUBFILE_TYPE = 254  # the TIFF tag
 HEAD = 1024  # bytes, within which a PDF begins
 MAX_PAGES = 20_000
 BAND = 256  # rows
@@ -44,25 +47,30 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = Non
         head = _head(stream)
         if _is_pdf(head):
             return pdf.render(stream, page or 1, mode)
-        if _is_raw(source):
+        if _is_raw(source, stream, head):
             return _flatten(raw.decode(stream, mode, MAX_PIXELS), mode)
         image = _open(stream, head, mode)
-        if page:
-            image.seek(page - 1)
+        if page and next(islice(_tiff_pages(image), page - 1, None), None) is None:
+            raise PictureError(f"it has no page {page}")
         _checked(image).draft(mode, None)  # a JPEG then skips its colour planes
         return _flatten(_upright(image), mode)
 
 
 def page_count(source: Source) -> int | None:
     """Of a PDF or TIFF; other pictures have no pages. Raises `PictureError`."""
-    if isinstance(source, np.ndarray | Image.Image) or _is_raw(source):
+    if isinstance(source, np.ndarray | Image.Image):
         return None
     with _stream(source) as stream, _decoding():
         head = _head(stream)
         if _is_pdf(head):
             count = pdf.page_count(stream)
-        elif head.startswith(TIFF_SIGNATURES):
-            count = _tiff_pages(_open(stream, head, "L"))
+        elif head.startswith(TIFF_SIGNATURES) and not _is_raw(source, stream, head):
+            image, count = _open(stream, head, "L"), 0
+            try:
+                for _ in islice(_tiff_pages(image), MAX_PAGES + 1):
+                    count += 1
+            except Exception:  # a damaged page counts, so that it is reported in its turn
+                count += 1
         else:
             return None
     if count > MAX_PAGES:
@@ -70,16 +78,15 @@ def page_count(source: Source) -> int | None:
     return count
 
 
-def _tiff_pages(image: Image.Image) -> int:
-    """A damaged page counts, so that it is reported and those before it are still read."""
-    for count in range(1, MAX_PAGES + 1):
-        try:
-            image.seek(count)
-        except EOFError:
-            return count
-        except Exception:  # decoders raise nearly every type on damaged data
-            break
-    return count + 1
+def _tiff_pages(image: Image.Image) -> Iterator[int]:
+    """Moves to each page in turn. A later directory may hold only a preview of an earlier one."""
+    for index, frame in enumerate(ImageSequence.Iterator(image)):
+        if not (index and _is_preview(frame)):
+            yield index
+
+
+def _is_preview(image: Image.Image) -> bool:
+    return bool(getattr(image, "tag_v2", {}).get(SUBFILE_TYPE, 0) & 1)
 
 
 def _head(stream: BinaryIO) -> bytes:
@@ -90,11 +97,19 @@ def _head(stream: BinaryIO) -> bytes:
     return head
 
 
-def _is_raw(source: Source) -> bool:
-    """By its name, since most RAW files begin as a TIFF does."""
-    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(
-        raw.SUFFIXES
-    )
+def _is_raw(source: Source, stream: BinaryIO, head: bytes) -> bool:
+    """Most RAW files begin as a TIFF does, and show Pillow only their thumbnail."""
+    if raw.SIGNATURE.match(head):
+        return True
+    name = os.fspath(source).lower() if isinstance(source, str | os.PathLike) else None
+    if name or not head.startswith(TIFF_SIGNATURES):
+        return bool(name and name.endswith(raw.SUFFIXES)) and not head.startswith(EVERYDAY)
+    try:
+        return _is_preview(Image.open(stream, formats=["TIFF"]))
+    except UnidentifiedImageError:
+        return False
+    finally:
+        stream.seek(0)
 
 
 def opened(path: str | os.PathLike[str]) -> ImageFile.ImageFile:

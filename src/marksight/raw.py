@@ -1,6 +1,7 @@
 """Load a camera's RAW file: by its preview, or in full where that is too small."""
 
 import io
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,6 +14,7 @@ SUFFIXES = (
     ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".kdc", ".mef", ".mos", ".mrw",
     ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw",
 )  # fmt: skip
+SIGNATURE = re.compile(rb"II\*\0.{4}CR|.{4}ftypcrx |FUJIFILMCCD|II(RO|RS|U\0)", re.DOTALL)
 MIN_PREVIEW = 0.45  # of the sensor's long side; a smaller preview would lose the small marks
 # By LibRaw's `flip`. A preview is stored as the sensor saw it.
 TURNS = {3: Image.Transpose.ROTATE_180, 5: Image.Transpose.ROTATE_90, 6: Image.Transpose.ROTATE_270}

@@ -93,14 +93,19 @@ class Reader(Portable):
             fonts=[*map(anchored, fonts)],
         )
 
-    def expecting(self, fleet: FilePath | Iterable[str] | Fleet | None) -> "Reader":
-        """This reader with another list. It shares the models, and so is quick to make."""
+    def expecting(
+        self, fleet: FilePath | Iterable[str] | Fleet | None, only: str | None = None
+    ) -> "Reader":
+        """This reader with another list, for all its models or `only` one. It shares the models,
+        and so is quick to make."""
         other = Reader.__new__(Reader)
         vars(other).update(vars(self))
         other.fleet = listed = self._fleet(fleet)
         other.travels_as(**self._options | {"fleet": other._portable(fleet)})
         other.pipelines = {
             name: replace(each, resolver=each.resolver.expecting(listed))
+            if only in (None, name)
+            else each
             for name, each in self.pipelines.items()
         }
         other.resolver = other.pipelines[self.kind.model].resolver

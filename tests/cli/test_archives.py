@@ -48,6 +48,7 @@ def test_resuming_adds_new_files_however_the_folder_is_spelled(photos):
     run("photos/a.jpg", "--output", "out.csv", "--resume")
     run(str(photos / "photos" / "d.jpg"), "--output", "out.csv", "--resume")
     assert len((photos / "out.csv").read_text().splitlines()) == 5
+    assert "other options" in str(run("photos", "--output=out.csv", "--resume", "--crop").exception)
 
 
 @pytest.mark.parametrize(

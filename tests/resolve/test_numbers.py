@@ -53,14 +53,87 @@ def test_a_payment_id_is_checked_against_the_bill_beside_it():
 
 
 @pytest.mark.parametrize(
-    "line", ["123~567", "?234", "12/?", "~ 0 ~", "~ 1~", "1234-5678-9012-6456"]
+    "line",
+    [
+        "123~567",
+        "?234",
+        "12/?",
+        "~ 0 ~",
+        "~ 1~",
+        "1234-5678-9012-6456",
+        "1250,000",
+        "1,250 000",
+        "1, 250, 000",
+        "1,25,000",
+        "1,250,00",
+        "12.500",
+        "12,5",
+        "1400 1401 1402 1403",
+        "120 250 300",
+        "15-06-02",
+        "12-34-567",
+    ],
 )
 def test_fragments_and_look_alikes_are_not_accepted(line):
     assert all(mark.status == "uncertain" for mark in resolved(line))
 
 
+@pytest.mark.parametrize(
+    ("line", "texts"),
+    [
+        ("12, 13 ~", ["12", "13"]),
+        ("250 000", ["250000"]),
+        ("7 09120000000", ["09120000000", "7"]),
+        ("6152 1518 1108 5756", ["6152151811085756"]),
+    ],
+)
+def test_plain_neighbours_and_known_groupings_are_read(line, texts):
+    marks = resolved(line)
+    assert (sorted(mark.text for mark in marks), marks[0].status) == (texts, "accepted")
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [
+        ("ir-bill", "123455"),
+        ("ir-national-id", "1345678916"),
+        ("ir-card", "1234567890123452"),
+        ("amount", "1402/05"),
+    ],
+)
+def test_a_check_passed_by_chance_is_doubted_on_a_page_but_not_in_its_field(kind, line):
+    (on_page,), (in_field,) = (
+        resolved(line, kinds=kind, setting=s) for s in (Setting.PAGE, Setting.FIELD)
+    )
+    assert (on_page.status, in_field.status) == ("uncertain", "accepted")
+
+
+def test_asking_for_a_further_kind_loses_no_number():
+    marks = resolved("09121234567 ~ 1500001", kinds="farsi ir-bill")
+    assert [(m.kind, m.status) for m in marks] == [("farsi", "accepted")] * 2
+
+
+def test_a_list_and_a_checksum_do_not_overrule_a_clear_reading():
+    (mark,) = resolved(
+        "001234567", {"8": 0.93, "9": 0.07}, kinds="ir-national-id", fleet=Fleet(["0012345679"])
+    )
+    assert mark.status == "uncertain"
+
+
+def test_a_hidden_payment_id_stays_uncertain():
+    marks = resolved("1234567800126 ~ 25040143?", kinds="ir-bill")
+    assert [mark.status for mark in marks] == ["accepted", "uncertain"]
+
+
+def test_a_list_that_lost_its_zeros_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("id\n12345679\n4608968882\n")
+    with pytest.raises(TableError, match="12345679 is no ir-national-id"):
+        Fleet.load(tmp_path / "a.csv", [kind_named("ir-national-id")])
+    assert "125" not in Fleet(["12.5"])
+
+
 def test_a_crop_is_one_number_however_it_is_grouped():
-    for line, text in (("0", "0"), ("12 34 5", "12345"), ("12-15", "1215")):
+    for line, text in (("0", "0"), ("12 34 5", "12345"), ("12-15", "1215"), ("5|0|0", "500")):
         (mark,) = resolved(line, setting=Setting.CROP)
         assert (mark.text, mark.status) == (text, "accepted")
     assert resolved("123 ~ 45", setting=Setting.CROP)[0].status == "uncertain"

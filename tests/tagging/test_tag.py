@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 from contextlib import closing
@@ -131,6 +132,17 @@ def test_an_edited_sidecar_is_merged_and_restored(tag, tmp_path):
     assert tags(sidecar) == before
 
 
+def test_undoing_hides_no_keyword_under_one_added_since(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    (tmp_path / "a.xmp").write_text(EDITED, encoding="utf-8")
+    tag()
+    exiftool(
+        tmp_path / "a.xmp", "-overwrite_original", "-Subject+=Rome", "-HierarchicalSubject+=Rome"
+    )
+    tag(undo=True)
+    assert tags(tmp_path / "a.xmp")["HierarchicalSubject"] == ["Düsseldorf", "Rome"]
+
+
 def test_a_correction_outlives_a_move_and_is_what_gets_embedded(tag, tmp_path):
     picture("G-ABCD").save(tmp_path / "a.jpg")
     tag()
@@ -155,11 +167,11 @@ def test_embedding_changes_no_pixel_and_no_other_metadata(tag, tmp_path, name):
     exiftool(photo, "-overwrite_original", f"-xmp<={edits}", "-EXIF:Artist=Jo")
     pixels, before = load(photo, "RGB").tobytes(), others(photo)
     before.pop("StripOffsets", None)
-    Path(f"{photo}_exiftool_tmp").write_text("left by a stopped run")
+    os.utime(photo, (0, 1e9))
     assert tag(embed=True)[name].files == [photo]
     assert tags(photo)["Subject"] == ["Düsseldorf", "G-ABCD"]
     assert others(photo).items() >= before.items()
-    assert load(photo, "RGB").tobytes() == pixels
+    assert (load(photo, "RGB").tobytes(), photo.stat().st_mtime) == (pixels, 1e9)
     (tmp_path / ".marksight-done").unlink()
     assert tag()[name].skipped
     tag(undo=True)
@@ -169,9 +181,9 @@ def test_embedding_changes_no_pixel_and_no_other_metadata(tag, tmp_path, name):
 @pytest.mark.parametrize("embed", [False, True])
 def test_older_keywords_are_not_hidden_by_new_lists(tag, tmp_path, embed):
     picture("G-ABCD").save(tmp_path / "a.jpg")
-    exiftool(tmp_path / "a.jpg", "-overwrite_original", "-IPTC:Keywords=airshow")
+    exiftool(tmp_path / "a.jpg", "-overwrite_original", "-IPTC:Keywords=Köln")
     (file,) = tag(embed=embed)["a.jpg"].files
-    assert tags(file)["Subject"] == ["airshow", "G-ABCD"]
+    assert tags(file)["Subject"] == ["Köln", "G-ABCD"]
 
 
 def test_a_damaged_sidecar_is_left_alone(tag, tmp_path):
@@ -204,6 +216,7 @@ def test_raw_is_read_by_its_preview_or_else_in_full(tag, tmp_path):
     sensor.save(tmp_path / "b.jpg")
     (tmp_path / "c.nef").write_bytes(b"II*\0" + bytes(500))
     changes = tag(style=Style.LIGHTROOM)
+    assert load((tmp_path / "b.dng").read_bytes()).size == sensor.size
     assert "RAW file is damaged" in changes["c.nef"].error
     assert sorted(f.name for f in tmp_path.glob("*.xmp")) == ["a.xmp", "b.xmp"]
     assert [tags(tmp_path / f"{n}.xmp")["Subject"] for n in "ab"] == [["G-ABCD"], ["N12345"]]
@@ -235,6 +248,8 @@ def test_a_burst_settles_an_unclear_frame_but_lends_no_mark(reader):
         frame("4", "G-XYZ", {"O": 0.5, "D": 0.5}),
     )
     burst = [unclear, frame("2", "G-ABCD"), frame("3", "G-ABCD"), other]
+    sister = [*burst[1:3], frame("5", "G-ABC", {"O": 0.85, "D": 0.15})]
+    assert list(bursts.keyword_paths(sister, reader.resolver))[-1] == [REVIEW]
     assert list(bursts.keyword_paths([unclear], reader.resolver)) == [[REVIEW]]
     assert list(bursts.keyword_paths(burst, reader.resolver)) == [["Aircraft|G-ABCD"]] * 3 + [
         [REVIEW]

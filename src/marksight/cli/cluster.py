@@ -25,7 +25,7 @@ def workers(
             "--scheduler needs the 'cluster' extra: pip install 'marksight[cluster]'"
         )
     from distributed import Client
-    from distributed.comm import resolve_address
+    from distributed.comm.addressing import resolve_address
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

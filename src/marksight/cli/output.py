@@ -32,7 +32,9 @@ class _Row(NamedTuple):
 class Output:
     """`failed` counts the results that the file already holds with an error."""
 
-    def __init__(self, file: Path | None, form: Format, resume: bool) -> None:
+    def __init__(self, file: Path | None, form: Format, resume: bool, choices: object) -> None:
+        """`choices` are the options that a resumed run must share."""
+        self._job = ascii((os.getcwd(), choices)) if file else ""
         self.form = (
             FORMATS.get(file.suffix.lower(), form) if file and form is Format.TABLE else form
         )
@@ -46,7 +48,15 @@ class Output:
     def begin(self, opened: ExitStack, header: Sequence[str], names: Iterable[str]) -> None:
         """`names` are the files about to be read."""
         if self._file:
-            kept = self._take_up(self._file, header, names) if self._file.is_file() else 0
+            record = self._file.with_name(f".{self._file.name}.marksight")
+            begun = self._file.is_file() and self._file.stat().st_size
+            if begun and record.is_file() and record.read_text("ascii") != self._job:
+                raise MarksightError(
+                    f"{self._file} was begun in another folder or with other options"
+                )
+            kept = self._take_up(self._file, header, names) if begun else 0
+            if self._file.is_file() or not self._file.exists():  # not a device or a pipe
+                record.write_text(self._job, "ascii")
             self._stream = opened.enter_context(
                 self._file.open("a", encoding="utf-8", errors="backslashreplace", newline="")
             )

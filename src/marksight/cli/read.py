@@ -59,14 +59,16 @@ def read(
     **choices: Any,
 ) -> None:
     """Read the marks in pictures, PDF files and folders. PATH - is standard input."""
-    output = Output(file, form, resume)
+    output = Output(file, form, resume, (fields, sorted(choices.items())))
     with ExitStack() as opened:
         job = _Job(paths, threads, scheduler, output, opened)
         failures = sum(
             _read_forms(job, fields, draw, choices) if fields else _read_marks(job, draw, choices)
         )
     if output.failed:
-        complain(f"{file} holds {output.failed} failures from before")
+        complain(
+            f"{file} holds {output.failed} failures from before: delete their rows to try again"
+        )
     if failures or output.failed:
         raise SystemExit(1)
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from marksight.errors import TableError
 from marksight.kinds.kind import Kind
 from marksight.kinds.numbers.symbols import TO_LATIN
 from marksight.kinds.plates import plate
@@ -23,6 +24,8 @@ def key(mark: str) -> str:
     if plain.isalnum() and plain.isascii():
         return plain
     latin = unicodedata.normalize("NFKC", plain).translate(TO_LATIN)
+    if re.fullmatch("[0-9]+([./][0-9]+)+", latin):  # 12.5 is not 125
+        return latin
     return plate().written(latin) or re.sub("[^0-9A-Z]", "", latin)
 
 
@@ -38,12 +41,15 @@ class Fleet:
     def load(cls, path: str | os.PathLike[str], kinds: Sequence[Kind] = ()) -> "Fleet":
         """Read a plain list, a CSV file, a workbook or a registry's file. Raises `TableError`.
 
-        It lists aircraft, unless `kinds` are all Farsi.
+        It lists aircraft, unless `kinds` are Farsi.
         """
         from marksight.resolve.fleet_files import fill, fill_with_numbers
 
         fleet = cls()
-        if kinds and all(kind.name != "aircraft" for kind in kinds):
+        farsi = [kind for kind in kinds if kind.name != "aircraft"]
+        if farsi and len(farsi) < len(kinds):
+            raise TableError(f"{path}: one list cannot serve both aircraft and Farsi kinds")
+        if farsi:
             fill_with_numbers(fleet, Path(path), kinds)
         else:
             fill(fleet, Path(path))

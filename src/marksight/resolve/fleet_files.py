@@ -51,6 +51,15 @@ def fill_with_numbers(fleet: Fleet, path: Path, kinds: Sequence[Kind]) -> None:
         cells = row[column : column + 1]
         return next(filter(None, (kind.written(c) for c in cells for kind in kinds)), None)
 
+    def checked(row: Row, column: int) -> str | None:
+        mark, cell = written(row, column), "".join(row[column : column + 1]).strip()
+        if not mark and re.fullmatch(r"[\d.,+E]*\d", cell):
+            raise TableError(
+                f"{cell} is no {kinds[0].name}; a spreadsheet may have dropped its zeros or "
+                "rounded it, so make the column text"
+            )
+        return mark
+
     with tables.explained(path):
         for sheet in tables.sheets(path):
             head, rest = tables.peek(sheet)
@@ -63,13 +72,13 @@ def fill_with_numbers(fleet: Fleet, path: Path, kinds: Sequence[Kind]) -> None:
             if fewer >= RIVAL * most:
                 first, second = sorted((column + 1, rival + 1))
                 raise TableError(f"columns {first} and {second} both hold such numbers: keep one")
-            start = next(i for i, row in enumerate(head) if written(row, column))
+            start = next(i for i, row in enumerate(head) if checked(row, column))
             header = head[start - 1] if start and len(head[start - 1]) > column else []
             kept = _own_columns(
                 header, [i for i in range(len(header or head[start])) if i != column]
             )
             rows = chain(head[start:], rest)
-            marks = ((written(row, column), row + [""] * len(digits)) for row in rows)
+            marks = ((checked(row, column), row + [""] * len(digits)) for row in rows)
             fleet.extend(kept.values(), ((m, [row[i] for i in kept]) for m, row in marks if m))
         if not len(fleet):
             raise TableError(f"no numbers of the kind {kinds[0].name} found: give one a line")

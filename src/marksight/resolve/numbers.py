@@ -9,43 +9,33 @@ import numpy as np
 
 from marksight import quads
 from marksight.engines.engine import PRINT, Lattice
-from marksight.kinds.grammar import HIDDEN, OTHER, PARTLY_HIDDEN, Shape
+from marksight.kinds.grammar import Shape
 from marksight.kinds.kind import Kind
-from marksight.kinds.numbers import checks, grouping
+from marksight.kinds.numbers import checks, grouping, looks
 from marksight.kinds.numbers.figure import Figure, figures
-from marksight.kinds.numbers.forms import FORMS, TELLING, USUAL, Number
+from marksight.kinds.numbers.forms import FORMS, POSSIBLE, TELLING, Number, plain
 from marksight.kinds.numbers.kind import MODEL
-from marksight.kinds.numbers.symbols import DECIMAL, LATIN, PERSIAN, RULE, TO_PERSIAN
+from marksight.kinds.numbers.symbols import DECIMAL, RULE, TO_PERSIAN
 from marksight.resolve.calibration import Calibration
 from marksight.resolve.fleet import Fleet
-from marksight.resolve.resolver import LIKELY, PROMISING, Reading, Resolver, pooled, rank
+from marksight.resolve.resolver import (
+    CLEAR,
+    LIKELY,
+    PROMISING,
+    UNCLEAR,
+    Reading,
+    Resolver,
+    pooled,
+    rank,
+)
 from marksight.results import Mark, Quad
 
-# Odds beforehand, against 1 for an ordinary number.
-INVALID = 0.2  # so a checksum settles a close call, and cannot invent a digit
-MIXED_SCRIPTS = 0.05  # a Latin 0 among Persian digits is more likely an Arabic 5
-TOUCHING_A_WORD = 0.3
-IRREGULAR = 0.15  # a misread comma, or a zero taken for a point
-CROWDED = 0.3  # only a space or a sign parts it from another number
-# On a page, dots pass for 0, alef for 1 and heh for 5, and any stroke for some digit.
-ONLY_ZEROS, LONE_LOOK_ALIKE, SHORT = 0.0005, 0.03, 0.2
-RIVAL_FIT = 2.0  # a kind that was not asked for and fits this much better raises a doubt
+INVALID = 0.2  # the odds of a number that fails its check: enough to settle a close call, no more
 
 FAILS_CHECK = "it fails its check"
-BROKEN = "something unreadable stands within it"
-COMMA = "its comma may be a decimal mark, or part two numbers"
-ORDER = "its groups may be in reverse order"
+BY_CHANCE = "many other numbers pass its check"
+OVERRULED = "it reads more like a number that fails its check"
 SEVERAL = "there are several numbers here"
-
-_WORD, _NUMBER, _CUT, _MORE = (
-    re.compile(f"^{side}", re.MULTILINE)
-    for side in (
-        rf"[.,]?{OTHER}",
-        r"[ ,.]{1,2}\d",
-        rf"[-/,. ]?\{HIDDEN}",
-        rf"[-/,.]?{OTHER}[-/,.]?\d",
-    )
-)
 
 
 class Setting(Enum):
@@ -96,18 +86,34 @@ class NumberResolver(Resolver):
 
     def merge(self, marks: Iterable[Mark]) -> list[Mark]:
         """Best first. A number that is printed twice is reported twice."""
-        ranked = sorted(_with_payments(list(marks)), key=rank)
+        ranked = sorted(self.paired(list(marks)), key=rank)
         if self._setting is Setting.PAGE:
             return ranked
         likely = [mark for mark in ranked if mark.confidence > LIKELY]
         best = max(likely or ranked[:1], key=lambda mark: len(mark.text), default=None)
-        if (
-            best
-            and not best.doubt
-            and any(m.text.strip("0") and m.text != best.text for m in likely)
-        ):
+        # A lone zero elsewhere is a speck.
+        if best and not best.doubt and any(m.text not in ("0", best.text) for m in likely):
             best = replace(best, status="uncertain", doubt=SEVERAL)
         return [best] if best else []
+
+    def paired(self, marks: Sequence[Mark]) -> Iterator[Mark]:
+        """A bill carries a payment ID too, which can be checked only beside the bill's own ID."""
+        ids = [mark.text for mark in marks if mark.kind == "ir-bill"]
+        bills = {mark.text for mark in marks if mark.kind == "ir-bill" and mark.valid}
+        payments = {p: b for p in ids for b in bills if p != b and checks.payment_id(p, b)}
+        for mark in marks:
+            if bill := payments.get(mark.text):
+                rials = str(1000 * int(mark.text[:-5]))
+                mark = replace(mark, valid=True, fields={"payment_of": bill, "amount": rials})
+            proven = bill or mark.text in payments.values()
+            if proven and mark.doubt in (FAILS_CHECK, BY_CHANCE):
+                sure = mark.confidence >= self.calibration.accept
+                mark = replace(
+                    mark,
+                    status="accepted" if sure else "uncertain",
+                    doubt=None if sure else UNCLEAR,
+                )
+            yield mark
 
     def suffices(self, best: Mark) -> bool:
         return best.confidence > LIKELY  # only a crop has a second sweep, in case its ink misled
@@ -135,7 +141,10 @@ class NumberResolver(Resolver):
                 start = place.stop
                 if chosen := self._kind_of(figure):
                     kind, number, doubt = chosen
-                    weight, flaw = self._looks(spelling, figure, number)
+                    weight = looks.odds(spelling, figure, alone=self._setting is Setting.CROP)
+                    if number.valid is False:
+                        weight, doubt = weight * INVALID, FAILS_CHECK
+                    flaw = looks.doubt(spelling, figure, expected=self._setting is not Setting.PAGE)
                     shape = Shape((), weight, number.text, doubt=flaw or doubt)
                     yield NumberReading(spelling, chance, shape, kind, number, place, total)
 
@@ -143,50 +152,29 @@ class NumberResolver(Resolver):
         """Where one number is expected, groups need no known pattern to belong together."""
         if not figure.signs:
             return True
-        if self._setting is Setting.PAGE or RULE in figure.signs:
+        if RULE in figure.signs:  # boxes round single digits, or else a table's cells
+            return self._setting is not Setting.PAGE and max(figure.sizes) == 1
+        if self._setting is Setting.PAGE or (" " in figure.signs and not figure.loose):
             return False
         return MODEL in self._names or any(FORMS[n](grouping.in_order(figure)) for n in self._names)
 
     def _kind_of(self, figure: Figure) -> tuple[str, Number, str | None] | None:
-        """The best of the kinds asked for, unless the number is plainly of another."""
+        """The best of the kinds asked for, with any doubt that it is of that kind."""
         own = [(name, number) for name in self._names if (number := FORMS[name](figure))]
         if not own:
             return None
         kind, number = max(own, key=lambda item: item[1].fit)
         if kind == MODEL or self._setting is not Setting.PAGE:
             return kind, number, None
-        fit, other = max((n.fit, name) for name, form in FORMS.items() if (n := form(figure)))
-        if fit >= TELLING > number.fit:
-            return None
-        rival = fit >= USUAL and fit > RIVAL_FIT * number.fit
-        return kind, number, f"it looks more like {other}" if rival else None
-
-    def _looks(self, spelling: str, figure: Figure, number: Number) -> tuple[float, str | None]:
-        """The odds that a figure so spelled is a number, and any reason never to accept it."""
-        start, stop = figure.span
-        before, own, after = spelling[:start], set(spelling[start:stop]), spelling[stop:]
-        weight = INVALID if number.valid is False else 1.0
-        if own.intersection(PERSIAN) and own.intersection(LATIN):
-            weight *= MIXED_SCRIPTS
-        if not grouping.is_regular(figure):
-            weight *= IRREGULAR
-        # What stands on each side, from the number outward.
-        sides = f"{before[::-1]}\n{after}"
-        weight *= (
-            TOUCHING_A_WORD if _WORD.search(sides) else CROWDED if _NUMBER.search(sides) else 1
-        )
-        if self._setting is not Setting.CROP:
-            digits = figure.digits
-            short = LONE_LOOK_ALIKE if digits in ("1", "5") else SHORT if len(digits) == 1 else 1
-            weight *= short if digits.strip("0") else ONLY_ZEROS
-        doubts = {
-            FAILS_CHECK: number.valid is False,
-            PARTLY_HIDDEN: _CUT.search(sides),
-            BROKEN: _MORE.search(sides),
-            COMMA: figure.odd_comma,
-            ORDER: grouping.may_be_reversed(figure),
-        }
-        return weight, next((doubt for doubt, holds in doubts.items() if holds), None)
+        others = ((form(figure), name) for name, form in FORMS.items() if name != kind)
+        fit, other = max((rival.fit, name) for rival, name in others if rival)
+        if fit >= TELLING > number.fit:  # plainly of another kind
+            return (MODEL, plain(figure), None) if MODEL in self._names else None
+        if fit >= max(number.fit, POSSIBLE):
+            return kind, number, f"it could as well be {other}"
+        if kind == "amount" and figure.signs == "/" and DECIMAL in number.text:
+            return kind, number, looks.SIGNS
+        return kind, number, BY_CHANCE if number.valid and number.fit < POSSIBLE else None
 
 
 def _shared(first: NumberReading, second: NumberReading) -> int:
@@ -198,25 +186,15 @@ def _described(mark: Mark, reading: NumberReading, likeliest: NumberReading) -> 
     if len(reading.place) < reading.digits:
         left, right = (end / reading.digits for end in (reading.place.start, reading.place.stop))
         quad = quads.rounded(quads.place(np.array(quad), quads.rectangle(left, 0, right, 1)))
+    repaired = bool(number.valid) and likeliest.number.valid is False
+    if repaired and likeliest.chance > CLEAR:  # a list and a checksum together could
+        mark = replace(mark, status="uncertain", doubt=OVERRULED)
     return replace(
         mark,
         quad=quad,
         kind=reading.kind,
         printed=number.text.translate(TO_PERSIAN).replace(DECIMAL, "٫"),
         valid=number.valid,
-        repaired=bool(number.valid) and likeliest.number.valid is False,
+        repaired=repaired,
         fields=number.fields,
     )
-
-
-def _with_payments(marks: list[Mark]) -> Iterator[Mark]:
-    """A bill carries a payment ID too, which can be checked only beside the bill's own ID."""
-    bills = {mark.text for mark in marks if mark.kind == "ir-bill" and mark.valid}
-    for mark in marks:
-        others = bills - {mark.text} if mark.kind == "ir-bill" else ()
-        if bill := next((bill for bill in others if checks.payment_id(mark.text, bill)), None):
-            rials = str(1000 * int(mark.text[:-5]))
-            mark = replace(mark, valid=True, fields={"payment_of": bill, "amount": rials})
-            if mark.doubt == FAILS_CHECK and mark.confidence > Calibration.accept:
-                mark = replace(mark, status="accepted", doubt=None)
-        yield mark

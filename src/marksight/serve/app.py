@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from marksight import __version__
-from marksight.errors import MarksightError
+from marksight.errors import MarksightError, ModelError
 from marksight.kinds import KINDS, kind_named
 from marksight.parallel import cores
 from marksight.pipeline import ENGINES
@@ -169,9 +169,9 @@ def _add_page(app: FastAPI, token: str | None) -> None:
 
 
 async def _refused(_: Request, error: Exception) -> Response:
-    if isinstance(error, LogError):
+    if isinstance(error, LogError | ModelError):  # they name the server's own files
         logger.error("%s", error)
-        return JSONResponse({"detail": "the movement log cannot be used just now"}, 503)
+        return JSONResponse({"detail": "the server's log or model cannot be used just now"}, 503)
     return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 422)
 
 

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_UPLOAD = 100_000_000  # bytes
-MAX_FORM = 2_000_000  # of any other request's body, and of the fields beside an upload
+MAX_FORM = 2_000_000  # of any other request's body, and of what may come with an upload
 STALL = 60  # seconds without a byte, after which a sender loses its place
 UPLOAD_ROUTES = ("/v1/read", "/v1/explain", "/v1/preview")
 PRIVATE = ("/v1/", "/metrics")  # the page's own files, the API's docs and /health tell nothing

@@ -3,16 +3,18 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, Form, Query, UploadFile
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, UploadFile
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.routing import APIRoute
 from PIL import Image
+from starlette.requests import ClientDisconnect
 
 from marksight import pages, pictures
 from marksight.engines.neural.model import Model
@@ -27,6 +29,8 @@ from marksight.serve.jpegs import JPEG, jpeg_response
 from marksight.serve.schemas import Problem
 
 KEPT_READERS = 12
+MAX_FIELDS, MAX_FIELD = 250, 100_000  # and bytes
+BETWEEN = r"[;\r\n]|[,،](?!\d{3}(?![\w-]))"  # candidates; not the comma of 1,250
 LINES = "application/x-ndjson"
 KIND = f"One of {', '.join(KINDS)}. May be repeated; aircraft by default."
 ENGINE = f"One of {', '.join(ENGINES)}."
@@ -66,12 +70,12 @@ async def _choices(
         kinds,
         (engine_in_url or engine).lower(),
         crop or crop_in_url,
-        _items(candidates + candidates_in_url),
+        [text for text in candidates + candidates_in_url if text.strip()],
     )
 
 
 def _items(values: Sequence[str]) -> list[str]:
-    parts = (part.strip() for value in values for part in re.split("[,;،\r\n]", value))
+    parts = (part.strip() for value in values for part in value.split(","))
     return list(filter(None, parts))
 
 
@@ -91,13 +95,31 @@ class Readers:
     def __call__(self, choices: Choices) -> Reader:
         reader = self._made(choices.kinds, choices.engine, choices.crop)
         if choices.candidates:
-            return reader.expecting(Fleet(choices.candidates))
-        fleet = self._fleet() if choices.kinds == ("aircraft",) else None
-        return reader if fleet is None else reader.expecting(fleet)
+            typed = (text for value in choices.candidates for text in re.split(BETWEEN, value))
+            marks = (next(filter(None, (k.written(t) for k in reader.kinds)), t) for t in typed)
+            return reader.expecting(Fleet(marks))
+        fleet = self._fleet()
+        return reader if fleet is None else reader.expecting(fleet, only="aircraft")
+
+
+class _SmallForms(APIRoute):
+    """Fields, unlike the file, are held in memory while a request waits."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def limited(request: Request) -> Response:
+            try:
+                await request.form(max_files=1, max_fields=MAX_FIELDS, max_part_size=MAX_FIELD)
+            except (ClientDisconnect, ValueError, LookupError):
+                raise HTTPException(400, "the form is cut short or malformed") from None
+            return await handle(request)  # which finds the form read, and closes it
+
+        return limited
 
 
 def router(readers: Readers, workers: Executor, count: Callable[[Result], None]) -> APIRouter:
-    routes = APIRouter(tags=["reading"])
+    routes = APIRouter(tags=["reading"], route_class=_SmallForms)
 
     async def in_turn(work: Callable[[], Outcome]) -> Outcome:
         return await asyncio.wrap_future(workers.submit(work))

@@ -14,7 +14,7 @@ from PIL.ExifTags import IFD, Base
 from marksight import pictures, raw
 from marksight.errors import PictureError
 from marksight.reader import Reader
-from marksight.resolve.resolver import UNCLEAR, Reading, Resolver
+from marksight.resolve.resolver import CLEAR, LIKELY, UNCLEAR, Reading, Resolver
 from marksight.results import Mark
 from marksight.tagging import embedded
 from marksight.tagging.keywords import REVIEW, Keywords, paths_for
@@ -96,14 +96,19 @@ def _pooled(mark: Mark, burst: Sequence[Frame], resolver: Resolver) -> Mark:
     """An unclear mark, as all the burst's lines that could be the same mark read it."""
     if mark.doubt != UNCLEAR or len(burst) == 1:
         return mark
-    own = {mark.text} | {rival.text for rival in mark.alternatives if rival.confidence > SUPPORT}
-    lines = {
-        frame.photo.stem: line
-        for frame in burst
-        for line in frame.lines
-        if sum(reading.chance for reading in line if reading.text in own) > SUPPORT
-    }
-    pooled = resolver.decide(_together(list(lines.values())), mark.quad, None)
+    own = {mark.text}
+    if mark.confidence < CLEAR:  # or a sister aircraft in the next frames would overrule it
+        own |= {rival.text for rival in mark.alternatives if rival.confidence > SUPPORT}
+    lines: dict[str, Sequence[Reading]] = {}  # one for a RAW+JPEG pair
+    for frame in burst:
+        fitting = [line for line in frame.lines if line and line[0].text in own]
+        if len({m.text for m in frame.marks if m.confidence > LIKELY} & own) > 1 or (
+            mark in frame.marks and any(m.text in own and not m.doubt for m in frame.marks)
+        ):
+            return mark  # both aircraft are there
+        if fitting:
+            lines[frame.photo.stem] = fitting[0]
+    pooled = resolver.decide(_together(list(lines.values())), mark.quad, None) if lines else None
     return pooled if pooled and pooled.text in own else mark
 
 

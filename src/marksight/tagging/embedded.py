@@ -10,6 +10,7 @@ from typing import Any
 
 from PIL import ImageFile, IptcImagePlugin
 
+from marksight.tagging.drafts import replacing
 from marksight.tagging.keywords import (
     DIGIKAM,
     FLAT,
@@ -43,7 +44,7 @@ TAGS = {
     DIGIKAM: "XMP-digiKam:TagsList",
 }
 ADDED, VERSION, IPTC = "XMP-marksight:Added", "XMP-marksight:Version", "IPTC:Keywords"
-IPTC_KEYWORDS = (2, 25)
+IPTC_KEYWORDS, IPTC_CHARSET, UTF_8 = (2, 25), (1, 90), b"\x1b%G"
 CONFIG = Path(__file__).with_name("marksight.config")
 READY = b"{ready}"
 
@@ -54,9 +55,15 @@ def glance(image: ImageFile.ImageFile) -> Keywords:
         own = Packet(image.info.get("xmp", b"").rstrip(b"\0")).keywords
     except TagError:
         own = Keywords()
-    old = (IptcImagePlugin.getiptcinfo(image) or {}).get(IPTC_KEYWORDS) or []
-    words = [word.decode(errors="replace") for word in ([old] if isinstance(old, bytes) else old)]
-    legible = [word for word in words if word.isprintable() and "\ufffd" not in word]
+    iptc = IptcImagePlugin.getiptcinfo(image) or {}
+    old, encoding = (
+        iptc.get(IPTC_KEYWORDS) or [],
+        "utf-8" if iptc.get(IPTC_CHARSET) == UTF_8 else "cp1252",
+    )
+    words = [
+        word.decode(encoding, "replace") for word in ([old] if isinstance(old, bytes) else old)
+    ]
+    legible = [word for word in words if word.isprintable()]
     return own if own.paths or own.record is not None else Keywords({FLAT: legible})
 
 
@@ -65,7 +72,7 @@ def installed() -> bool:
 
 
 class ExifTool:
-    """One process for all files. It writes a copy and renames it, so a stop damages nothing."""
+    """One process for all files."""
 
     def __init__(self) -> None:
         if not installed():
@@ -111,13 +118,14 @@ class ExifTool:
         self._write(photo, [*changes, f"-{ADDED}=", f"-{VERSION}="])
 
     def _write(self, photo: Path, changes: Iterable[str]) -> None:
-        photo = photo.resolve()
-        if not os.access(photo, os.W_OK):
-            raise TagError("it is read-only")
-        photo.with_name(f"{photo.name}_exiftool_tmp").unlink(missing_ok=True)  # of a stopped run
-        output = self._run(photo, "-overwrite_original", *changes)
-        if "1 image files updated" not in output:
-            raise TagError(f"ExifTool cannot write it: {output.splitlines()[0].split(' - ')[0]}")
+        with replacing(photo, keep_time=True) as draft:
+            draft.with_name(f"{draft.name}_exiftool_tmp").unlink(missing_ok=True)  # of a killed run
+            shutil.copyfile(photo, draft)
+            output = self._run(draft, "-overwrite_original", *changes)
+            if "1 image files updated" not in output:
+                raise TagError(
+                    f"ExifTool cannot write it: {output.splitlines()[0].split(' - ')[0]}"
+                )
 
     def _run(self, photo: Path, *arguments: str) -> str:
         lines = ("-charset", "filename=utf8", *arguments, os.fspath(photo.absolute()))

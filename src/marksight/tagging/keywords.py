@@ -58,21 +58,30 @@ class Keywords:
     @property
     def aircraft_paths(self) -> list[str]:
         """Those under marksight's headings, as the user has left them."""
-        return [p for p in self.paths if p.split("|")[0] in (AIRCRAFT, TYPE, OPERATOR, REVIEW)]
+        return list(filter(_is_aircraft, self.paths))
 
     @property
     def added_paths(self) -> list[str]:
         return [path for path in self.aircraft_paths if (LIGHTROOM, path) in (self.record or ())]
 
+    @property
+    def removals(self) -> list[Entry]:
+        """What undoing takes out. A list that the user has since added to would hide the keywords
+        that were copied into it, and so keeps them."""
+        record = self.record or ()
+        paths = [item for name, item in record if name == LIGHTROOM and _is_aircraft(item)]
+        own = _spelled(paths)
+        grown = {
+            name
+            for name, items in self.lists.items()
+            if any((name, i) not in record for i in items)
+        }
+        return [(name, item) for name, item in record if name not in grown or item in own[name]]
+
     def additions(self, paths: Sequence[str], inherited: "Keywords") -> list[Entry]:
         """What to add for `paths`. Programs heed only the first list that they find, so a new
         list takes in the keywords that it would hide: this file's, or else the `inherited`."""
         source = self if self.paths else inherited
-        wanted = {
-            FLAT: [path.split("|")[-1] for path in paths],
-            LIGHTROOM: list(paths),
-            DIGIKAM: [p.replace("/", "-").replace("|", "/") for p in paths],
-        }
         hidden = {
             FLAT: source.lists.get(FLAT) or [path.split("|")[-1] for path in source.paths],
             LIGHTROOM: source.paths,
@@ -80,11 +89,24 @@ class Keywords:
         }
         return [
             (name, item)
-            for name, items in wanted.items()
+            for name, items in _spelled(paths).items()
             if name != DIGIKAM or self.lists.get(name) or hidden[name]
             for item in dict.fromkeys([*(() if self.lists.get(name) else hidden[name]), *items])
             if item not in self.lists.get(name, ())
         ]
+
+
+def _is_aircraft(path: str) -> bool:
+    return path.split("|")[0] in (AIRCRAFT, TYPE, OPERATOR, REVIEW)
+
+
+def _spelled(paths: Sequence[str]) -> dict[str, list[str]]:
+    """Lightroom's paths as each list has them."""
+    return {
+        FLAT: [path.split("|")[-1] for path in paths],
+        LIGHTROOM: list(paths),
+        DIGIKAM: [path.replace("/", "-").replace("|", "/") for path in paths],
+    }
 
 
 def stored(record: Iterable[Entry]) -> list[str]:

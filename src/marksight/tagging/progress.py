@@ -1,6 +1,7 @@
 """Which photos of a folder are finished, so that a second run need not open them."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class Progress:
         with suppress(FileNotFoundError):
             for line in self._file.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):  # a line that a stop cut short
-                    self._done.add(tuple(json.loads(line)))
+                    version, name, *rest = json.loads(line)
+                    self._done.add((version, name, *rest))
 
     def _entry(self, photo: Path, embed: bool) -> tuple[object, ...]:
         status = photo.stat()
@@ -39,5 +41,14 @@ class Progress:
         with self._file.open("a", encoding="ascii") as stream:
             stream.write("\n" + json.dumps(self._entry(photo, embed)))
 
-    def forget(self) -> None:
-        self._file.unlink(missing_ok=True)
+    def forget(self, photos: Iterable[Path]) -> None:
+        names = {photo.name for photo in photos}
+        kept = [
+            entry
+            for entry in self._done
+            if entry[1] not in names and (self._file.parent / str(entry[1])).exists()
+        ]
+        if kept:
+            self._file.write_text("\n".join(map(json.dumps, kept)), "ascii")
+        else:
+            self._file.unlink(missing_ok=True)

@@ -1,13 +1,13 @@
 """The XMP files beside photos."""
 
 import os
-import shutil
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 
 from marksight import folders, raw
 from marksight.streams import read_limited
+from marksight.tagging.drafts import replacing
 from marksight.tagging.keywords import TagError
 from marksight.tagging.xmp import Packet
 
@@ -56,22 +56,8 @@ def load(file: Path) -> Packet:
 
 
 def save(packet: Packet, file: Path) -> None:
-    """The file is either as it was or whole, whenever the program or the machine stops."""
-    file = file.resolve()
     if packet.is_spare:
         file.unlink(missing_ok=True)
         return
-    old = file.exists()
-    if old and not os.access(file, os.W_OK):
-        raise TagError(f"{file.name} is read-only")
-    draft = file.with_name(f".marksight-{os.getpid()}.part")
-    try:
-        with draft.open("wb") as stream:
-            stream.write(bytes(packet))
-            stream.flush()
-            if old:  # an empty file left by a power cut would lose the user's edits
-                os.fsync(stream.fileno())
-                shutil.copymode(file, draft)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(file) as draft:
+        draft.write_bytes(bytes(packet))

@@ -150,7 +150,11 @@ class Library:
     ) -> Iterator[Change]:
         inside = progress.has_embedded or embedded.installed()
         if not self._dry_run and (embedded.installed() or not inside):
-            progress.forget()
+            try:
+                progress.forget(photos)
+            except OSError as error:
+                yield from (Change(photo, error=describe(error)) for photo in photos)
+                return
         for photo in photos:
             yield _guarded(photo, partial(self._undo, photo, beside, inside))
 
@@ -158,9 +162,9 @@ class Library:
         removed: dict[Path, list[str]] = {}
         for file in beside.existing(photo):
             packet = sidecars.load(file)
-            if (record := packet.keywords.record) is not None:
+            if packet.keywords.record is not None:
                 removed[file] = packet.keywords.added_paths
-                packet.remove(record)
+                packet.remove(packet.keywords.removals)
                 if not self._dry_run:
                     sidecars.save(packet, file)
         if inside and photo.suffix.lower() in embedded.SUFFIXES:
@@ -168,7 +172,7 @@ class Library:
             if own.record is not None:
                 removed[photo] = own.added_paths
                 if not self._dry_run:
-                    self._exiftool.remove(photo, own.record)
+                    self._exiftool.remove(photo, own.removals)
         paths = list(dict.fromkeys(path for paths in removed.values() for path in paths))
         return Change(photo, paths, list(removed), skipped=not removed)
 

@@ -39,6 +39,7 @@ class Plan:
     def fingerprint(self) -> str:
         """Of what a resumed run must share with the one that was stopped."""
         rows = [[(e.file.name, e.texts) for e in part] for part in (self.fitted, self.aside)]
+        rows += [[(b.file.name, ("",)) for b in self.boxed]] * bool(self.boxed) + [[]] * self.crop
         return sha256(repr((self.kind, self.base and self.base.name, rows)).encode()).hexdigest()[
             :16
         ]

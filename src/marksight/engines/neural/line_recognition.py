@@ -20,7 +20,7 @@ from marksight.engines.neural.geometry import (
     StripShape,
 )
 from marksight.engines.neural.lattice import CtcLattice
-from marksight.kinds.grammar import HIDDEN
+from marksight.kinds.grammar import HIDDEN, PARTLY_HIDDEN
 from marksight.kinds.numbers.kind import ANY_LINE
 from marksight.kinds.numbers.symbols import DIGITS, SHEBA
 from marksight.pyramid import Pyramid
@@ -111,7 +111,8 @@ class LineEngine:
                 )
         printed = np.mean([view.printed for view in views if view])
         lattices = tuple(view.lattice if view else self._nothing for view in views)
-        return Sighting(run.line, lattices, HANDWRITTEN if printed < PRINTED else None)
+        doubt = HANDWRITTEN if printed < PRINTED else PARTLY_HIDDEN if any(run.open_ends) else None
+        return Sighting(run.line, lattices, doubt)
 
     def _again(self, picture: Pyramid, line: Points, box: Points, stretch: float = 1) -> Run | None:
         """The run in `box` that shares most with `line`."""

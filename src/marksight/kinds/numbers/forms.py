@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from marksight.kinds.numbers import checks
 from marksight.kinds.numbers.figure import Figure
@@ -19,6 +19,8 @@ ISSUERS = frozenset(
     639194 639217 639346 639347 639370 639599 639607
 """.split()
 )
+CARD_STARTS = "456"  # Iran's cards, Visa and Mastercard
+USUAL_POSTAL = re.compile("[13-9]{4}[1346-9][013-9]{5}")
 SERVICES = {"1": "water", "2": "power", "3": "gas", "4": "telephone", "5": "mobile"}
 YEARS = range(1200, 1500)  # solar; 1821 to 2121
 CENTURY_TURN = 20  # a two-digit year under this is of the 1400s
@@ -67,9 +69,8 @@ def card(figure: Figure) -> Number | None:
         return None
     digits = figure.digits
     number = _checked(digits, checks.card(digits), digits[:6] in ISSUERS, issuer=digits[:6])
-    return Number(
-        digits, number.fit * (2 if figure.sizes == (4,) * 4 else 1), number.valid, number.fields
-    )
+    looks = 2 if figure.sizes == (4,) * 4 else 1 if digits[0] in CARD_STARTS else POSSIBLE
+    return replace(number, fit=number.fit * looks)
 
 
 def sheba(figure: Figure) -> Number | None:
@@ -85,7 +86,7 @@ def bill(figure: Figure) -> Number | None:
         return None
     valid = checks.bill_id(digits)
     # So many numbers have such a length that passing the check says little.
-    fit = (USUAL if len(digits) == 13 else POSSIBLE) * (1 if valid else POOR)
+    fit = (USUAL if len(digits) == 13 else POSSIBLE / 2) * (1 if valid else POOR)
     service = {"service": SERVICES[digits[-2]]} if valid and digits[-2] in SERVICES else {}
     return Number(digits, fit, valid, service)
 
@@ -97,7 +98,7 @@ def sayad(figure: Figure) -> Number | None:
 def postal(figure: Figure) -> Number | None:
     if not _is(figure, 10):
         return None
-    usual = re.fullmatch("[13-9]{4}[1346-9][013-9]{5}", figure.digits)
+    usual = USUAL_POSTAL.fullmatch(figure.digits)
     return Number(
         figure.digits, (USUAL if usual else POSSIBLE / 2) * (2 if figure.sizes == (5, 5) else 1)
     )
@@ -139,6 +140,8 @@ def amount(figure: Figure) -> Number | None:
         figure.sizes[-1] != 3 or figure.signs[-1] not in figure.signs[:-1] + THOUSANDS + " "
     )
     if odd and figure.signs[-1] in "/,." and not (figure.thousands and figure.signs == "/"):
+        if figure.signs[-1] in figure.signs[:-1]:  # a group with a digit too few or too many
+            return None
         whole, fraction = figure.part(0, len(figure.signs)), DECIMAL + figure.groups[-1]
     grouped = whole.thousands and len(set(whole.signs)) == 1 and whole.signs[0] in "/,. "
     digits = whole.digits
@@ -146,7 +149,8 @@ def amount(figure: Figure) -> Number | None:
         return None
     if digits != "0" and digits[0] == "0":
         return None
-    fit = TELLING if grouped else POSSIBLE if fraction or digits.endswith("000") else POOR / 3
+    usual = figure.signs == DECIMAL or digits.endswith("000")
+    fit = TELLING if grouped else POSSIBLE if usual else POOR / 3
     return Number(digits + fraction, fit)
 
 
@@ -160,7 +164,7 @@ def plain(figure: Figure) -> Number:
     if figure.odd_comma:
         kept = [DECIMAL]
     text = "".join(group + sign for group, sign in zip(figure.groups, [*kept, ""], strict=True))
-    return Number(text, POOR / 10)
+    return Number(text, POOR * 2 / 3)
 
 
 FORMS: dict[str, Form] = {

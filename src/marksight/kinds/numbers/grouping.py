@@ -8,7 +8,7 @@ from marksight.kinds.numbers.figure import Figure
 from marksight.kinds.numbers.symbols import DECIMAL, RULE, THOUSANDS
 
 WEAK = " -" + RULE + THOUSANDS  # signs that may also stand between two numbers
-NATIONAL_ID, CARD = (3, 6, 1), (4, 4, 4, 4)
+NATIONAL_ID, CARD, POSTAL = (3, 6, 1), (4, 4, 4, 4), (5, 5)
 MAX_GROUPS = 12  # in one number
 MIN_UNKNOWN_GROUPS = 3  # two groups with a hyphen between are as often a range
 
@@ -38,7 +38,7 @@ def _coherent(figure: Figure, listing: bool) -> bool:
     many = len(figure.groups) >= MIN_UNKNOWN_GROUPS
     return (
         max(_evidence(figure), _evidence(figure.reversed())) > 0
-        or figure.sizes == (5, 5)
+        or figure.sizes == POSTAL
         or (many and (signs == {"-"} or figure.sizes == CARD))
     )
 
@@ -56,13 +56,20 @@ def _evidence(figure: Figure) -> int:
         return 1 + (sizes[0] == 4) + bool(date.valid)
     if sizes == NATIONAL_ID or (len(digits) == sum(CARD) and digits[:6] in forms.ISSUERS):
         return 1
-    return int(figure.thousands and len(sizes) > 2)
+    return int(
+        figure.thousands and "-" not in figure.signs and (len(sizes) > 2 or _has_zeros(figure))
+    )
+
+
+def _has_zeros(figure: Figure) -> bool:
+    """Whether some later group begins as no number of its own does."""
+    return any(group[0] == "0" for group in figure.groups[1:])
 
 
 def is_regular(figure: Figure) -> bool:
     """Whether its signs are such as people write. A point before three digits seldom is."""
     signs = figure.signs
-    if figure.loose or set(signs) == {"/"}:
+    if figure.loose or set(signs) in ({"/"}, {RULE}):
         return True
     if signs[-1] == DECIMAL and figure.sizes[-1] == 3:
         return figure.thousands and signs == DECIMAL * max(len(signs), 2)
@@ -76,7 +83,29 @@ def in_order(figure: Figure) -> Figure:
     return max(figure, figure.reversed(), key=_evidence)
 
 
+def may_be_apart(figure: Figure) -> bool:
+    """Whether it could as well be a row of years, of prices or of item numbers."""
+    if not figure.signs or not figure.loose or _has_zeros(figure):
+        return False
+    if figure.sizes == CARD:
+        return " " in figure.signs and figure.groups[0][0] not in forms.CARD_STARTS
+    if figure.sizes == POSTAL:
+        return figure.signs == " " and not forms.USUAL_POSTAL.fullmatch(figure.digits)
+    return figure.thousands or not _evidence(figure)
+
+
 def may_be_reversed(figure: Figure) -> bool:
-    """A card of an unknown issuer whose last group, unlike its first, could begin a card."""
-    groups = figure.groups
-    return figure.sizes == CARD and groups[0][0] not in "456" and groups[-1][0] in "56"
+    """Whether the other order fits as well or better, though not clearly."""
+    if not figure.signs or not figure.loose:
+        return False
+    other = figure.reversed()
+    if figure.sizes == CARD:
+        return figure.digits[0] not in forms.CARD_STARTS and other.digits[0] in forms.CARD_STARTS
+    if figure.sizes == POSTAL:
+        return [bool(forms.USUAL_POSTAL.fullmatch(f.digits)) for f in (figure, other)] == [
+            False,
+            True,
+        ]
+    return figure.digits != other.digits and all(
+        (d := forms.date(f)) and d.valid for f in (figure, other)
+    )

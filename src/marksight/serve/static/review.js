@@ -47,9 +47,11 @@ export function reviewView(site, signal) {
     fill(count, `${number(waiting)}${more ? "+" : ""} ${t("waiting")}`);
     if (event === shown) return;
     shown = event;
-    keys = {}; // no key may decide on a pass that is not yet to be seen
+    keys = {}; // no key or button may decide on a pass that is not yet to be seen
+    stage.inert = true;
     const image = event && (await loadImage(snapshotOf(event), t("Snapshot")));
     if (event !== shown) return;
+    stage.inert = false;
     const steps = h("div.row", {},
       place > 0 && action("button", "KeyP", "P", () => go(-1), t("Previous")),
       event && action("button", "KeyS", "S", () => go(1), t("Skip")));
