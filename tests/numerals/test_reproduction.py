@@ -86,3 +86,14 @@ def test_labelled_pictures_give_the_three_figures(tmp_path):
     labels.write_text("file,text\n1.png,12\n")
     done = marksight("reproduce", "neurofuzzy", "--data", labels, cwd=tmp_path)
     assert (done.returncode, "must be one digit" in done.stderr) == (2, True)
+
+
+@needs_data
+def test_on_office_fonts_the_rules_suffice_and_the_combination_is_no_worse(tmp_path):
+    labels = DATA / "farsi" / "printed-digits" / "labels.csv"
+    done = marksight(
+        "reproduce", "neurofuzzy", "--data", labels, "--where", "style=text", cwd=tmp_path
+    )
+    rules, perceptron, both = overall(done.stdout)
+    assert rules >= 90
+    assert both >= max(rules, perceptron)

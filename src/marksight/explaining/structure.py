@@ -61,8 +61,8 @@ def neurofuzzy(lattice: NumeralLattice, engine: NeuroFuzzyEngine) -> Iterator[Ht
     yield tag(
         "p",
         "A rule's strength is that of its weakest clause. The rules give each digit a resemblance "
-        "from 0 to 1, and the perceptron gives probabilities. Combined, a digit gains "
-        f"{engine.perceptron.rule_weight:.2g} nats for each unit of resemblance.",
+        "from 0 to 1, and the perceptron gives probabilities. Combined, each digit's odds are "
+        f"multiplied by exp({engine.perceptron.rule_weight:.2g} × its resemblance).",
     )
     yield table(
         ["glyph", "strength and rule", "resemblance", "perceptron", "combined"],

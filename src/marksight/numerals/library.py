@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
-from marksight.errors import MarksightError
+from marksight.errors import MarksightError, describe
 from marksight.numerals.faces import PAD, Face, load_face
 
 SUFFIXES = (".ttf", ".otf", ".woff", ".woff2")
@@ -43,6 +43,8 @@ class Library:
                     folders.append(file.parent)
             except MarksightError as error:
                 skipped.append(str(error))
+            except OSError as error:  # it opens, but a glyph is damaged
+                skipped.append(f"{file}: {describe(error)}")
         if not faces:
             return cls([], np.zeros(0, np.intp), skipped)
         related = _same([VAZIRS.sub("vazir", STYLE.sub("", f.family.lower())) for f in faces])
