@@ -8,9 +8,11 @@ from PIL import Image, ImageDraw
 from marksight import drawing, pictures, quads
 from marksight.engines.engine import Sighting
 from marksight.engines.neural.lattice import CtcLattice
+from marksight.engines.neurofuzzy.lattice import NumeralLattice
+from marksight.engines.neurofuzzy.recognition import NeuroFuzzyEngine
 from marksight.engines.zoning.lattice import CutLattice
 from marksight.engines.zoning.recognition import ZoningEngine
-from marksight.explaining import markup, stages
+from marksight.explaining import markup, stages, structure
 from marksight.explaining.markup import Html, image, table, tag
 from marksight.pipeline import Trace
 from marksight.reader import Reader
@@ -86,6 +88,8 @@ def _line(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html]:
         yield from stages.neural(lattice)
     elif isinstance(lattice, CutLattice) and isinstance(reader.engine, ZoningEngine):
         yield from stages.zoning(lattice, reader.engine)
+    elif isinstance(lattice, NumeralLattice) and isinstance(reader.engine, NeuroFuzzyEngine):
+        yield from structure.neurofuzzy(lattice, reader.engine)
 
 
 def _decision(reader: Reader, trace: Trace, sighting: Sighting) -> Iterator[Html]:

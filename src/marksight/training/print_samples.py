@@ -48,8 +48,9 @@ def real_glyph(site: Site) -> Glyph:
     return Glyph(mask)
 
 
-def _put_real(row: Row, glyph: Glyph, spelling: str) -> None:
-    row.put(glyph, "")
+def _put_real(row: Row, site: Site) -> None:
+    spelling = site.text
+    row.put(real_glyph(site), "")
     _, left, right = row.symbols.pop()
     edges = np.linspace(left, right, len(spelling) + 1).tolist()
     row.symbols += zip(spelling, edges, edges[1:], strict=False)
@@ -64,12 +65,12 @@ class PrintStrips:
 
     def __init__(self, case: PrintCase, material: Material, shape: StripShape) -> None:
         self.case, self.material, self.shape = case, material, shape
-        self._real: dict[int, list[tuple[Glyph, str]]] = {}
+        self._real: dict[int, list[Site]] = {}
         for site in material.sites:
-            glyph = real_glyph(site)
-            needed = (glyph.advance / CAP * 1.3 + 1.2) * shape.text_height
+            length, height = quads.extent(site.quad)
+            needed = (length / height * 1.3 + 1.2) * shape.text_height
             width = next((w for w in WIDTHS if w >= needed), -(-int(needed) // 128) * 128)
-            self._real.setdefault(width, []).append((glyph, site.text))
+            self._real.setdefault(width, []).append(site)
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         def stream(width: int) -> Iterator[Batch]:
@@ -162,7 +163,7 @@ class PrintStrips:
         if not alone:
             compositor.beside(row, CAP, True)
         if real:
-            _put_real(row, *choose(self._real[width], rng))
+            _put_real(row, choose(self._real[width], rng))
         elif chance < PROSE + HANDWRITTEN:
             compositor.handwritten(row, length)
         elif chance < PROSE + HANDWRITTEN + UPSIDE_DOWN:
@@ -243,9 +244,6 @@ class PrintTiles:
 
     def __init__(self, case: PrintCase, material: Material) -> None:
         self.case, self.material = case, material
-        self._real = [
-            real_glyph(site) for site in material.sites[:: len(material.sites) // 2000 + 1]
-        ]
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         return tile_batches((tile for _ in count() for tile in self._tiles(rng)), size, rng)
@@ -291,8 +289,8 @@ class PrintTiles:
                 if rng.random() < 0.7:
                     compositor.beside(row, rng.uniform(0.05, 0.4) * width, True)
                 length = choose([1, 2, 2, 3, 4, 4, 5, 6, 8, 10, 11, 16], rng)
-                if self._real and rng.random() < REAL:
-                    _put_real(row, choose(self._real, rng), DIGITS[0])
+                if self.material.sites and rng.random() < REAL:
+                    _put_real(row, choose(self.material.sites, rng))
                 elif rng.random() < HANDWRITTEN:
                     compositor.handwritten(row, length)
                 else:

@@ -40,6 +40,7 @@ FINE_TUNING_STAGES = (0.4, 1.0)
 SCRATCH_RATE, FINE_TUNING_RATE = 3e-3, 5e-4
 BATCH_SIZES = {"reader": 96, "detector": 32}
 RANGE_BATCHES = 10  # that set the int8 ranges
+MAX_DETECTOR_CROPS = 2000
 MAX_BACKGROUNDS = 1000
 
 log = logging.getLogger(__name__)
@@ -145,17 +146,18 @@ def _find_boxes(plan: Plan, model: Model | None) -> Boxes:
     return boxes + list(map(settle, plan.boxed))
 
 
-def _material(plan: Plan, boxes: Boxes) -> Material:
+def _material(plan: Plan, boxes: Boxes, name: str) -> Material:
     material, count = Material(), len(plan.fitted)
-    for example, found in zip(plan.fitted, boxes[:count], strict=True):
+    step = count // MAX_DETECTOR_CROPS + 1 if plan.crop and name == "detector" else 1
+    for example, found in zip(plan.fitted[::step], boxes[:count:step], strict=True):
         (material.add_crop if plan.crop else material.add)(pictures.load(example.file), found)
     for boxed, found in zip(plan.boxed, boxes[count:], strict=True):
         material.add(pictures.load(boxed.file), found)
-    for name, _ in islice(folders.expand(plan.backgrounds), MAX_BACKGROUNDS):
+    for file, _ in islice(folders.expand(plan.backgrounds), MAX_BACKGROUNDS):
         try:
-            material.add(pictures.load(Path(name)))
+            material.add(pictures.load(Path(file)))
         except PictureError as error:
-            log.warning("%s is left out: %s", name, error)
+            log.warning("%s is left out: %s", file, error)
     return material
 
 
@@ -169,7 +171,7 @@ def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) 
     cv2.setNumThreads(1)
     course = COURSES[plan.kind]
     network = course.network(name, model.alphabet)
-    sampler = course.samplers(plan.fonts, _material(plan, boxes), model.strip)[name]
+    sampler = course.samplers(plan.fonts, _material(plan, boxes, name), model.strip)[name]
     tuning = plan.base is not None and Model.load(plan.base).kind == plan.kind
     if plan.base:
         load_weights(network, plan.base / f"{name}.npz", head=tuning)

@@ -1,6 +1,6 @@
 """The reproduction's tables and plots, each beside the paper's figure."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from marksight.engines.zoning.metric import Metric
 from marksight.engines.zoning.patterns import ZONING
+from marksight.markdown import table
 from marksight.tuning.experiment import (
     COMMA,
     PLUS,
@@ -86,12 +87,6 @@ def write(evolved: Sequence[Evolved], marks: Marks, folder: Path) -> str:
     return text
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join(
-        f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)
-    )
-
-
 def _convergence(evolved: Sequence[Evolved]) -> str:
     rows = []
     for trial in evolved:
@@ -108,7 +103,7 @@ def _convergence(evolved: Sequence[Evolved]) -> str:
         f"optimiser,δ_P,runs,first,last,generations to within {CONVERGED},"
         "centroid's fitness,trace,first cell,seconds"
     )
-    return _table(header.split(","), rows)
+    return table(header.split(","), rows)
 
 
 def _centroid(title: str, trial: Evolved) -> list[str]:
@@ -121,7 +116,7 @@ def _centroid(title: str, trial: Evolved) -> list[str]:
     ]
     return [
         f"## {title}: M, averaged over the runs of {trial.name}",
-        _table(["cell", *"123456789", "the paper's diagonal"], rows),
+        table(["cell", *"123456789", "the paper's diagonal"], rows),
         f"α_H: mean {metric.hole_weight:.4g}, median {np.median(trial.runs.solutions[:, -1]):.4g}. "
         f"The paper: {PAPER_HOLE_WEIGHTS[trial.name]}.",
     ]
@@ -149,7 +144,7 @@ def _clusters(evolved: Sequence[Evolved], reference: Metric) -> str:
         "scheme,median distance from centroid,largest,the reference's,"
         "silhouette of the best split,one cluster"
     )
-    return _table(header.split(","), rows)
+    return table(header.split(","), rows)
 
 
 def _identification(results: dict[str, Validation]) -> str:
@@ -162,9 +157,7 @@ def _identification(results: dict[str, Validation]) -> str:
         ]
         for name, r in results.items()
     )
-    return _table(
-        ["metric", "mean joint probability", "marks identified", "characters right"], rows
-    )
+    return table(["metric", "mean joint probability", "marks identified", "characters right"], rows)
 
 
 def _improvements(results: dict[str, Validation]) -> str:
@@ -176,7 +169,7 @@ def _improvements(results: dict[str, Validation]) -> str:
         ]
         for (first, second), paper in PAPER_IMPROVEMENTS.items()
     )
-    return _table(["table 4", "change in joint probability", "the paper"], rows)
+    return table(["table 4", "change in joint probability", "the paper"], rows)
 
 
 def _leads(results: dict[str, Validation]) -> str:
@@ -186,7 +179,7 @@ def _leads(results: dict[str, Validation]) -> str:
     for first, second in pairs:
         lead, low, high = (100 * value for value in gain(results[first], results[second]))
         rows.append([first, second, f"{lead:+.1f}", f"{low:+.1f} to {high:+.1f}"])
-    return _table(["metric", "against", "points", "95% interval"], rows)
+    return table(["metric", "against", "points", "95% interval"], rows)
 
 
 def _figure_6(evolved: Sequence[Evolved], file: Path) -> None:

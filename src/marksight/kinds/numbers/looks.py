@@ -11,6 +11,7 @@ from marksight.kinds.numbers.symbols import LATIN, PERSIAN, TO_LATIN
 MIXED_SCRIPTS = 0.05  # a Latin 0 among Persian digits is more likely an Arabic 5
 IRREGULAR = 0.15  # a misread comma, or a zero taken for a point
 TOUCHING_A_WORD = 0.3
+BESIDE_A_POINT = 0.3  # which may be a zero that is set low
 CROWDED = 0.3  # only a space or a sign parts it from another number
 # Among words, dots pass for 0, alef for 1 and heh for 5, and any stroke for some digit.
 ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.03, 0.2
@@ -23,6 +24,7 @@ APART = "its groups may be separate numbers"
 
 # Each is matched on both sides, from the number outward.
 _WORD = re.compile(rf"^[.,]?{OTHER}", re.MULTILINE)
+_POINT = re.compile(r"^[.,]", re.MULTILINE)
 _NUMBER = re.compile(r"^[ ,.]{1,2}\d", re.MULTILINE)
 _CUT = re.compile(rf"^[-/,. ]?\{HIDDEN}", re.MULTILINE)
 _MORE = re.compile(rf"^[-/,.]?{OTHER}[-/,.]?\d", re.MULTILINE)
@@ -36,6 +38,7 @@ def odds(spelling: str, figure: Figure, alone: bool) -> float:
     weight = 1 if grouping.is_regular(figure) else IRREGULAR
     weight *= MIXED_SCRIPTS if own.intersection(PERSIAN) and own.intersection(LATIN) else 1
     weight *= TOUCHING_A_WORD if _WORD.search(sides) else CROWDED if _NUMBER.search(sides) else 1
+    weight *= BESIDE_A_POINT if _POINT.search(sides) else 1
     if alone:
         return weight
     digits = figure.digits
