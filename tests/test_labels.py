@@ -2,7 +2,7 @@ import pytest
 
 from marksight import TableError
 from marksight.kinds import kind_named
-from marksight.labels import load_labels
+from marksight.labels import load_boxes, load_labels
 
 
 def labels(tmp_path, text, *where):
@@ -47,3 +47,22 @@ def test_unusable_labels_name_the_cause(tmp_path, text, cause):
 def test_a_second_row_for_a_picture_does_not_take_it_out_of_its_split(tmp_path):
     text = "file,text,split\na.jpg,N1,test\na.jpg,N2,\n"
     assert labels(tmp_path, text, "split=test") == [("a.jpg", ("N1", "N2"))]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "texts"),
+    [
+        ("farsi", "۱۲ 1,250,000, 1403/01/02", ("12", "1250000", "1403/01/02")),
+        ("ir-card", "6037 9900 0000 0014", ("6037990000000014",)),
+        ("ir-sheba", "IR110170000000123456789001", ("IR110170000000123456789001",)),
+        ("ir-plate", "۸۱ و ۶۳۸ ۱۳", ("81و63813",)),
+    ],
+)
+def test_numbers_are_labelled_as_their_kind_writes_them(tmp_path, kind, cell, texts):
+    (tmp_path / "labels.csv").write_text(f'file,text\na.jpg,"{cell}"\n', "utf-8")
+    assert load_labels(tmp_path / "labels.csv", kind_named(kind))[0].texts == texts
+
+
+def test_boxes_are_given_by_their_centres(tmp_path):
+    (tmp_path / "boxes.csv").write_text("file;x;y;width;height\na.jpg;0,5;0,5;50%;0,25\n")
+    assert load_boxes(tmp_path / "boxes.csv")[0].boxes == ((0.25, 0.375, 0.75, 0.625),)

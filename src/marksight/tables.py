@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -94,10 +95,15 @@ def records(path: Path, *layouts: Sequence[str]) -> Iterator[dict[str, str]]:
 
 def number(cell: str) -> float:
     """With a decimal point or comma, in any script's digits; 25% is 0.25."""
-    found = re.fullmatch(r"(\d*)(?:[.,٫](\d+))?\s*([%٪]?)", cell)
-    if not found or not (found[1] or found[2]):
-        raise TableError(f"{cell!r} is not a number" if cell else "a number is missing")
-    return float(f"{found[1] or 0}.{found[2] or 0}") / (100 if found[3] else 1)
+    try:
+        value = float(re.sub("[,٫]", ".", cell).rstrip("%٪"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise TableError(
+            f"{cell!r} is not a number of 0 or more" if cell else "a number is missing"
+        )
+    return value / 100 if cell.endswith(("%", "٪")) else value
 
 
 def _limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:

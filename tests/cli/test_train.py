@@ -1,10 +1,11 @@
 import json
 
 import pytest
-from support import marksight, picture
+from PIL import features
+from support import document, marksight, persian, picture
 
 from marksight import Reader
-from marksight.engines.neural.model import SHIPPED
+from marksight.engines.neural.model import SHIPPED, Model
 
 pytest.importorskip("torch")
 
@@ -29,6 +30,29 @@ def test_fine_tuning_on_labels_without_boxes_gives_a_model_that_reads(tmp_path):
 
     again = marksight(*command, cwd=tmp_path)
     assert (again.returncode, "finished model" in again.stderr) == (2, True)
+
+
+@pytest.mark.skipif(not features.check("raqm"), reason="joining Persian letters needs FriBiDi")
+def test_fine_tuning_on_crops_of_numbers(tmp_path):
+    rows = ["file,text"]
+    for index, text in enumerate(("7", "2,500,000", "1403/01/02")):
+        document((persian(text), (15, 30)), size=(220, 60)).save(tmp_path / f"{index}.png")
+        rows.append(f"{index}.png,{text.replace(',', '')}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    command = "train", "labels.csv", "--kind=amount", "--crop", "--out=mine", "--minutes=0.03"
+    done = marksight(*command, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert json.loads((tmp_path / "mine" / "training.json").read_text())["boxes_found"] == 3
+    marks = Reader("farsi", model=tmp_path / "mine").read(document(persian("8642")))
+    assert marks[0].text == "8642"
+
+
+def test_a_labels_grouping_marks_are_found_for_the_reader_to_learn():
+    from marksight.training.locating_print import NumberFinder
+
+    page = document(persian("2,500,000"), "1234")
+    found = NumberFinder(Model.load(SHIPPED / "farsi")).find(page, ["2500000", "1234"], crop=False)
+    assert sorted(spelling for spelling, _ in found) == ["1234", persian("2,500,000")]
 
 
 def test_another_runs_checkpoints_are_not_resumed(tmp_path):

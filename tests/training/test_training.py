@@ -1,60 +1,58 @@
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
-from support import ALPHABET, picture
+from PIL import features
+from support import picture
 
 torch = pytest.importorskip("torch")
 
-from marksight.engines.neural.geometry import StripShape
-from marksight.engines.neural.model import SHIPPED, Network
+from marksight.engines.neural.model import SHIPPED, Model, Network
 from marksight.resolve.calibration import Calibration, Evidence
+from marksight.training.courses import COURSES
 from marksight.training.export import load_weights
 from marksight.training.fitting import fit
 from marksight.training.material import Material
-from marksight.training.networks import Detector, LineReader
+from marksight.training.networks import Detector
 from marksight.training.plan import set_aside, training_examples
-from marksight.training.samples import StripSampler, TileSampler
-from marksight.training.synthesis.faces import Typecase
-from marksight.training.synthesis.painter import Painter
 
 
-@pytest.fixture(scope="module")
-def samplers():
-    painter, material = Painter(Typecase()), Material()
-    return {
-        "reader": StripSampler(painter, material, StripShape()),
-        "detector": TileSampler(painter, material),
-    }
-
-
-def fresh(name):
-    return LineReader(ALPHABET) if name == "reader" else Detector()
+@cache
+def samplers(kind):
+    if kind != "aircraft" and not features.check("raqm"):
+        pytest.skip("joining Persian letters needs FriBiDi")
+    return COURSES[kind].samplers((), Material(), COURSES[kind].strip)
 
 
 @pytest.mark.parametrize("name", ["reader", "detector"])
-def test_a_seed_gives_the_same_batch(samplers, name):
+def test_a_seed_gives_the_same_batch(name):
     first, again, other = (
-        next(samplers[name].batches(9, np.random.default_rng(s))) for s in (1, 1, 2)
+        next(samplers("aircraft")[name].batches(9, np.random.default_rng(s))) for s in (1, 1, 2)
     )
     assert np.array_equal(first.inputs, again.inputs)
     assert not np.array_equal(first.inputs, other.inputs)
 
 
 @pytest.mark.parametrize("name", ["reader", "detector"])
-def test_the_shipped_float_copy_is_the_int8_network_and_fits_the_synthesiser(samplers, name):
-    batch = next(samplers[name].batches(48, np.random.default_rng(0)))
-    network = fresh(name).eval()
-    load_weights(network, SHIPPED / "aircraft" / f"{name}.npz")
+@pytest.mark.parametrize("kind", COURSES)
+def test_the_shipped_float_copy_is_the_int8_network_and_fits_the_synthesiser(kind, name):
+    batch = next(samplers(kind)[name].batches(48, np.random.default_rng(0)))
+    network, fresh = (
+        COURSES[kind].network(name, Model.load(SHIPPED / kind).alphabet).eval() for _ in range(2)
+    )
+    load_weights(network, SHIPPED / kind / f"{name}.npz")
     with torch.no_grad():
         exact = network(torch.as_tensor(batch.inputs)).numpy()
-        assert network.loss(batch) < fresh(name).eval().loss(batch) / 3
-    rounded = Network(SHIPPED / "aircraft" / f"{name}.onnx")(batch.inputs)
+        assert network.loss(batch) < fresh.loss(batch) / 3
+    rounded = Network(SHIPPED / kind / f"{name}.onnx")(batch.inputs)
     assert np.corrcoef(exact.ravel(), rounded.ravel())[0, 1] > 0.99
 
 
-def test_fitting_resumes_from_its_checkpoint(samplers, tmp_path):
-    batches, checkpoint = partial(samplers["detector"].batches, 4), tmp_path / "detector.pt"
+def test_fitting_resumes_from_its_checkpoint(tmp_path):
+    batches, checkpoint = (
+        partial(samplers("aircraft")["detector"].batches, 4),
+        tmp_path / "detector.pt",
+    )
     first, resumed = Detector(), Detector()
     samples = fit(first, batches, checkpoint, seconds=0.01, rate=1e-3)
     assert fit(resumed, batches, checkpoint, seconds=0.01, rate=1e-3) == samples > 0
