@@ -45,6 +45,7 @@ class Clip:
     file: Path
     passing: Photo
     direction: str
+    end: float  # seconds at which the photo has left the view
     parked: Photo | None = None
 
 
@@ -112,4 +113,4 @@ class PassSets:
             pole = 0 if strut else (height or drawn) * rng.uniform(*POLE_WIDTHS)
             seconds = crossing.end + (4 * LEAD if parked else LEAD)
             encode(file, film(scene, [crossing], seconds, RATE, rng, pole), RATE)
-        return Clip(file, photo, "right" if crossing.sign > 0 else "left", parked)
+        return Clip(file, photo, "right" if crossing.sign > 0 else "left", crossing.end, parked)

@@ -8,7 +8,19 @@ import warnings
 import click
 
 from marksight import __version__
-from marksight.cli import demo, evaluate, explain, log, read, reproduce, tag, train, tune, watch
+from marksight.cli import (
+    demo,
+    evaluate,
+    explain,
+    log,
+    read,
+    reproduce,
+    serve,
+    tag,
+    train,
+    tune,
+    watch,
+)
 from marksight.cli.terminal import complain
 from marksight.errors import MarksightError, describe
 
@@ -18,6 +30,7 @@ from marksight.errors import MarksightError, describe
         read.read,
         watch.watch,
         log.log,
+        serve.serve,
         tag.tag,
         evaluate.evaluate,
         explain.explain,

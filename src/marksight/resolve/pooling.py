@@ -18,17 +18,17 @@ from marksight.kinds.grammar import HIDDEN
 
 Chances = NDArray[np.float64]  # of the blank and of each symbol
 
-# Frames share their paint, their light and their reader, and so most of their errors. With this
+# Frames share their paint, their light and their reader, and so many of their errors. With this
 # correlation, any number of them is worth no more than 1 / CORRELATION independent looks.
-CORRELATION = 0.5
+CORRELATION = 0.25
 FAINT = 0.1  # the probability from which a step counts as a symbol
 WIDE_GAP = 1.65  # pitches between two symbols from which one may be hidden between them
 HIDDEN_VOTE = 0.1  # the weight of "something hides this place" against a look that sees it
-END_VOTE = 0.7  # and of "the line ends here", which a pole beside it can feign
+END_VOTE = 0.15  # and of "the line ends here", which a pole beside it can feign
 BESIDE_HIDDEN = 0.4  # and of a symbol next to a hidden stretch, which may be half hidden itself
-DOUBT = 0.35  # a look's weight falls by e to this for each nat of surprise
+DOUBT = 0.45  # a look's weight falls by e to this for each nat of surprise
 MATCH, MISMATCH, GAP, OVERHANG = 1.0, -0.5, -0.7, -0.1  # scores of an alignment
-MIN_SCORE = 1.2  # below which a look is not of this line
+MIN_SCORE = 1.5  # below which a look is not of this line
 MAX_COLUMNS = 24
 UNSURE_LENGTH = "no frame shows all of it, and a repeated character leaves its length unsure"
 

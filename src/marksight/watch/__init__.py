@@ -27,9 +27,13 @@ def require_extra(purpose: str, *modules: str) -> None:
         raise MarksightError(f"{purpose} needs the 'watch' extra: pip install 'marksight[watch]'")
 
 
+def require_watching() -> None:
+    require_extra("watching", "av", "httpx", "asterix", "paho")
+
+
 def __getattr__(name: str) -> object:
     """The log needs no extra, so the watcher is loaded on first use."""
     if name != "Watcher":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    require_extra("watching", "av", "httpx", "asterix", "paho")
+    require_watching()
     return import_module("marksight.watch.watcher").Watcher

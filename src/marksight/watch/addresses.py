@@ -1,15 +1,18 @@
 """URLs, which may hold passwords in their user part, their path or their query."""
 
+import os
 import re
 from collections.abc import Collection
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from marksight.errors import MarksightError
 
+_URL = re.compile(r"\s*[A-Za-z][A-Za-z0-9+.-]+:/|[^/\\]+:(?![/\\]).*@", re.DOTALL)
+
 
 def is_url(source: str) -> bool:
     """Also true of a URL typed with a slash too few or without its scheme."""
-    return bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+:/|[^/\\]{2,}:.*@", source, re.DOTALL))
+    return bool(_URL.match(source)) and not os.path.exists(source)
 
 
 def shown(source: str) -> str:

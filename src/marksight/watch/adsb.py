@@ -62,7 +62,7 @@ def parse_json(data: bytes) -> list[Contact]:
     except (ValueError, KeyError, TypeError, RecursionError):
         now = entries = None
     if now is None or not isinstance(entries, list):
-        raise MarksightError("not an aircraft.json: it needs `now` and `aircraft`")
+        raise MarksightError("not an aircraft.json: it must be JSON, with `now` and `aircraft`")
     return [c for entry in entries if isinstance(entry, dict) and (c := _contact(entry, now))]
 
 
@@ -166,7 +166,7 @@ class Receiver:
         while not stop.is_set():
             try:
                 for contacts in self._listen(stop) if sbs else self._poll(stop):
-                    self._keep(contacts)
+                    self.keep(contacts)
                     trouble.over()
                     self.heard.set()
             except (OSError, MarksightError) as error:
@@ -174,7 +174,8 @@ class Receiver:
                 self.heard.set()
                 stop.wait(wait)
 
-    def _keep(self, contacts: list[Contact]) -> None:
+    def keep(self, contacts: list[Contact]) -> None:
+        """Remember those that are near a camera."""
         if len(self._latest) > MAX_CONTACTS:
             self._latest.clear()
         for contact in contacts:

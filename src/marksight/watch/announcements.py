@@ -1,6 +1,7 @@
 """Passes that a tracking system has told a camera to expect."""
 
 import json
+import re
 import threading
 from collections import deque
 from collections.abc import Collection
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from marksight.errors import MarksightError
 from marksight.resolve.fleet import key
 from marksight.watch import times
+from marksight.watch.site import UNFIT
 
 MAX_WAITING = 1000  # the oldest are forgotten
 MAX_CANDIDATES = 200
@@ -33,7 +35,9 @@ class Announcement:
         if isinstance(self.candidates, str) or len(self.candidates) > MAX_CANDIDATES:
             raise MarksightError(f"its candidates must be a list of at most {MAX_CANDIDATES} marks")
         for text in (self.camera, self.track_id, *self.candidates):
-            if not (isinstance(text, str) and 0 < len(text) <= MAX_TEXT and text.isprintable()):
+            if not (
+                isinstance(text, str) and 0 < len(text) <= MAX_TEXT and not re.search(UNFIT, text)
+            ):
                 raise MarksightError(
                     f"its camera, track id and candidates must have 1 to {MAX_TEXT} characters"
                 )

@@ -11,7 +11,7 @@ from typing import Any
 from marksight.errors import MarksightError, describe
 from marksight.watch import times
 from marksight.watch.addresses import is_url
-from marksight.watch.site import Camera, Site, View, is_pair
+from marksight.watch.site import UNFIT, Camera, Site, View, is_pair
 
 MAX_BYTES = 1_000_000
 DEFAULT_LOG = "movements.db"
@@ -106,7 +106,7 @@ def _check(table: Mapping[str, object], forms: Mapping[str, Form]) -> None:
         types, wording = forms[key]
         if not isinstance(value, types) or isinstance(value, bool) != (bool in types):
             raise MarksightError(f"{key} must be {wording}")
-        if isinstance(value, str) and (not value.strip() or re.search(r"[\0-\x1f]", value)):
+        if isinstance(value, str) and (not value.strip() or re.search(UNFIT, value)):
             raise MarksightError(
                 f"{key} is empty or has a control character; put Windows paths in 'single quotes'"
             )

@@ -78,10 +78,9 @@ class Event:
         of the `alternatives`."""
         sent = self
         if self.text and self.status != "accepted":
-            guesses = (Alternative(self.text, self.confidence), *self.alternatives)
             sent = replace(
-                self, text=None, alternatives=guesses, listed=None, country=None, icao24=None,
-                details={},
+                self, text=None, alternatives=guesses(self), listed=None, country=None,
+                icao24=None, details={},
             )  # fmt: skip
         return {"type": "pass"} | sent.to_dict()
 
@@ -96,6 +95,11 @@ class Event:
             "original": fields["original"] and Opinion(**fields["original"]),
         }
         return cls(**{**fields, **nested})
+
+
+def guesses(read: Mark | Event) -> tuple[Alternative, ...]:
+    """A reading and its rivals, all as alternatives."""
+    return (Alternative(read.text or "", read.confidence), *read.alternatives)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ N_NUMBERS = ("A00001", "ADF7C7")  # the addresses that follow from registrations
 
 @dataclass(frozen=True)
 class Verdict:
-    """`expected` says whether a list, ADS-B or an announcement names the mark."""
+    """`expected` says whether a list, ADS-B or an announcement names the mark. An unread pass
+    may have a `guess`, too poor to be its mark."""
 
     mark: Mark | None = None
     camera_only: Opinion = field(default_factory=Opinion)
@@ -28,6 +29,7 @@ class Verdict:
     nearby: tuple[str, ...] = ()
     track_id: str | None = None
     expected: bool = False
+    guess: Mark | None = None
 
     @property
     def identity(self) -> str | None:

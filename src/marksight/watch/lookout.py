@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from marksight.errors import MarksightError
@@ -14,7 +15,7 @@ from marksight.pyramid import Pixels
 from marksight.reader import Reader
 from marksight.watch import addresses
 from marksight.watch.announcements import Announcements
-from marksight.watch.events import PARKED, TROUBLE, CameraState, Event, State
+from marksight.watch.events import PARKED, TROUBLE, CameraState, Event, State, guesses
 from marksight.watch.identifying import Identifier, Verdict
 from marksight.watch.log.coverage import HEARTBEAT
 from marksight.watch.recorder import Recorder
@@ -24,9 +25,10 @@ from marksight.watch.sources.recording import Recording
 from marksight.watch.sources.stills import Stills
 from marksight.watch.sources.stream import Stream
 from marksight.watch.tracking.health import REASONS, Health
+from marksight.watch.tracking.judging import Judge, Pass
 from marksight.watch.tracking.motion import Area, Motion
 from marksight.watch.tracking.parking import Parking
-from marksight.watch.tracking.passes import BURST, Pass, PassFinder
+from marksight.watch.tracking.passes import BURST, PassFinder
 from marksight.watch.trouble import backed_off
 
 logger = logging.getLogger(__name__)
@@ -58,7 +60,7 @@ class Lookout:
         self._parking = Parking(recorder.log.standing(camera.name))
         self._health = Health(camera.blind_after)
         self._tracking: tuple[Area, Motion, PassFinder] | None = None
-        self._covered_from: float | None = None
+        self._covered: tuple[float, float] | None = None
         self._examined = self._saved = self._heard = 0.0
         self.state = CameraState(camera.name, "connecting", time.time())
         self.latest: Frame | None = None
@@ -73,8 +75,8 @@ class Lookout:
         path = Path(camera.source)
         if path.is_dir():
             reached = log.database.setting(self._progress, 0.0) if camera.start is None else 0.0
-            return Stills(path, camera.start, log.zone, follow, reached if follow else 0.0)
-        if not path.exists():
+            return Stills(path, camera.start, log.zone, follow, reached)
+        if not path.is_file():
             raise SourceError(f"{path}: no such file or folder")
         return Recording(path, camera.start, log.zone)
 
@@ -90,6 +92,8 @@ class Lookout:
             try:
                 for item in self.source.frames(stop):
                     self._take(item)
+                if stop.is_set() and not self.source.live:
+                    self._tracking = None  # half a pass would stand in the way of a full reading
                 self._interrupt()
                 return self._become("stopped", self._now())
             except Exception as error:
@@ -142,10 +146,9 @@ class Lookout:
         area = Area(camera.view, frame.size)
         if not area.watched.any():
             raise SourceError("its masks cover all of its region")
-        finder = PassFinder(
-            self._reader, self._identifier, camera, area, self._parking, self._stills,
-            lambda verdict, time: self._named(camera, verdict, time),
-        )  # fmt: skip
+        named = partial(self._named, camera)
+        judge = Judge(self._identifier, camera, area, self._parking, self._stills, named)
+        finder = PassFinder(self._reader, judge, area, self._stills)
         self._tracking = area, Motion(area, self._stills), finder
         return self._tracking
 
@@ -153,45 +156,52 @@ class Lookout:
         health, good_until = self._health, self._health.seeing_until
         health.check(thumbnail, area.watched, frame.time)
         if health.state == "watching":
-            if self._covered_from is None:
-                self._covered_from = frame.time
+            self._cover(health.seeing_until or frame.time)
             self._become("watching", frame.time)
         elif health.state != self.state.state:
             self._save()
-            self._covered_from = None
+            self._covered = None
             self._become(health.state, good_until or frame.time, REASONS[health.state])
 
     def _idle(self) -> None:
+        """A folder is watched also while no still comes, until that has gone on for too long."""
         if not self._stills:
             return
-        quiet = time.time() - self._heard
-        if self._tracking and self._tracking[2].busy and quiet > BURST:
-            self._report(self._tracking[2].flush(final=False))
-        if quiet > self.camera.silent_after:
-            self._interrupt()
-            self._become(
-                "silent", self._heard, f"no new picture for {self.camera.silent_after:g} s"
-            )
-        elif self.state.state in ("connecting", "lost"):
-            self._become("watching", time.time())
+        now, patience = time.time(), self.camera.silent_after
+        if self._tracking and self._tracking[2].busy and now - self._heard > BURST:
+            self._report(self._tracking[2].flush())
+        if now - self._heard > patience:
+            if self.state.state != "silent":
+                self._interrupt()
+                self._become("silent", self._heard, f"no new picture for {patience:g} s")
+            return
+        if self.state.state in ("connecting", "lost"):
+            self._become("watching", now)
+        if self.state.state == "watching":
+            self._cover(now)
+
+    def _cover(self, until: float) -> None:
+        start, stop = self._covered or (until, until)
+        if not start - BREAK <= until <= stop + self.camera.silent_after:  # an old still
+            self._save()
+            start = stop = until
+        self._covered = min(start, until), max(stop, until)
 
     def _interrupt(self) -> None:
         """Frames have stopped coming: report what was under way, and close the coverage."""
         tracking, self._tracking = self._tracking, None
         self._report(tracking[2].flush() if tracking else [])
         self._save()
-        self._covered_from, self._health = None, Health(self.camera.blind_after)
+        self._covered, self._health = None, Health(self.camera.blind_after)
 
     def _save(self) -> None:
         self._saved, name = time.monotonic(), self.camera.name
-        start, stop = self._covered_from, self._health.seeing_until
-        if isinstance(self.source, Stills) and self.source.live:
-            stop = time.time() if self.state.state == "watching" else stop
-            if not (self._tracking and self._tracking[2].busy):
-                setting, reached = self._progress, self.source.reached
-                self._recorder.write(lambda log: log.database.set(setting, reached), setting)
-        if start is not None and stop is not None:
-            self._recorder.write(lambda log: log.coverage.cover(name, start, stop), (name, start))
+        busy = self._tracking and self._tracking[2].busy
+        if isinstance(self.source, Stills) and self.source.live and not busy:
+            setting, reached = self._progress, self.source.reached
+            self._recorder.write(lambda log: log.database.set(setting, reached), setting)
+        if span := self._covered:
+            self._recorder.write(lambda log: log.coverage.cover(name, *span), (name, span[0]))
 
     def _become(self, state: State, since: float, detail: str = "") -> None:
         before = self.state
@@ -204,6 +214,9 @@ class Lookout:
 
     def _report(self, passes: list[Pass]) -> None:
         for found in passes:
+            if found.origin:  # the same footage is another pass at another camera
+                within = f"{self.camera.name}/{found.origin.fingerprint}"
+                found = replace(found, origin=found.origin._replace(fingerprint=within))
             event, snapshot = self._event(found), io.BytesIO()
             if event.track_id:
                 self._announcements.withdraw(event.camera, event.track_id)
@@ -228,6 +241,7 @@ class Lookout:
             adsb=verdict.adsb,
             nearby=verdict.nearby,
             track_id=verdict.track_id,
+            alternatives=guesses(verdict.guess) if verdict.guess else (),
         )
         return event.reading(verdict.mark) if verdict.mark else event
 

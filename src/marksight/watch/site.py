@@ -1,5 +1,6 @@
 """What to watch, and where the results go."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ Polygon = tuple[tuple[float, float], ...]
 HEADINGS = ("left", "right", "up", "down")
 MAX_CAMERAS = 255  # as many as ASTERIX can number
 MAX_CORNERS = 1000  # of a region and its masks together
+UNFIT = r"[\0-\x1f\ud800-\udfff]"  # control characters, and what is no text at all
 MAX_NAME = 64  # characters
 
 
@@ -82,11 +84,9 @@ class Camera:
     sic: int | None = None  # its number in ASTERIX; by default its place among the cameras
 
     def __post_init__(self) -> None:
-        if not (0 < len(self.name) <= MAX_NAME and self.name.isprintable()) or set(self.name) & set(
-            "/+#"
-        ):
+        if not 0 < len(self.name) <= MAX_NAME or re.search(f"/|{UNFIT}", self.name):
             raise MarksightError(
-                f"a camera's name has 1 to {MAX_NAME} characters, and no /, + or #"
+                f"a camera's name has 1 to {MAX_NAME} characters, and no / or control character"
             )
         if not self.source.strip():
             raise MarksightError("the source is empty")

@@ -12,6 +12,7 @@ from PIL import Image
 
 from marksight.errors import MarksightError
 from marksight.reader import Reader
+from marksight.resolve.fleet import Fleet
 from marksight.watch.adsb import Receiver
 from marksight.watch.announcements import Announcement, Announcements
 from marksight.watch.events import CameraState, Event
@@ -32,6 +33,7 @@ logger = logging.getLogger(__name__)
 TICK = 1.0  # seconds between the regular chores, and so between ASTERIX status messages
 EXPIRY = 3600.0  # seconds between deletions of old snapshots
 LAST_DELIVERY = 10.0  # seconds that outputs get when watching ends
+FIRST_ADSB = 5.0  # seconds that it is waited for, as a short recording could be over before it
 POLL = 0.05  # seconds
 
 Task = Callable[[threading.Event], None]
@@ -95,7 +97,7 @@ class Watcher:
             services += [self._receiver.run] if self._receiver else []
             self._serving = [_thread(task, self._stop_services) for task in services]
             if self._receiver:
-                self._receiver.heard.wait(TICK)  # a short recording could be over before it
+                self._receiver.heard.wait(FIRST_ADSB)
             self.lookouts = {name: self._lookout(old.camera) for name, old in self.lookouts.items()}
             self._watching = [_thread(x.run, self._stop_cameras) for x in self.lookouts.values()]
         return self
@@ -110,16 +112,12 @@ class Watcher:
     def stop(self) -> None:
         """Report the passes under way, and give the outputs a moment to deliver."""
         with self._lock:
+            finished = self.wait(0)
             self._stop_cameras.set()
             self.wait()
             self.recorder.retry()
-            deadline = time.monotonic() + LAST_DELIVERY
-            while (
-                self._serving
-                and time.monotonic() < deadline
-                and any(courier.waiting and not courier.fault for courier in self._couriers)
-            ):
-                time.sleep(POLL)
+            if self._serving:
+                self._await_delivery(patient=finished)
             self._stop_services.set()
             self._wake_couriers()
             for thread in self._serving:
@@ -143,10 +141,15 @@ class Watcher:
 
     def review(self, event_id: str, action: Action, text: str | None = None) -> Event:
         """As the log's, with the fleet list in use; subscribers and outputs hear of it at once."""
-        event = self.log.review(event_id, action, text, self._identifier.fleet)
+        event = self.log.review(event_id, action, text, self.fleet)
         self._publish(event)
         self._wake_couriers()
         return event
+
+    @property
+    def fleet(self) -> Fleet | None:
+        """The list as it was last loaded."""
+        return self._identifier.fleet
 
     def states(self) -> list[CameraState]:
         return [lookout.state for lookout in self.lookouts.values()]
@@ -170,6 +173,15 @@ class Watcher:
             given = next(each.view for each in self.site.cameras if each.name == camera)
             self.log.database.set(f"view/{camera}", [asdict(given), asdict(view)])
             lookout.camera = replace(lookout.camera, view=view)
+
+    def _await_delivery(self, patient: bool) -> None:
+        """Only after a recording is it worth waiting for an output that is failing."""
+        deadline = time.monotonic() + LAST_DELIVERY
+        for courier in self._couriers:
+            while (
+                courier.waiting and (patient or not courier.fault) and time.monotonic() < deadline
+            ):
+                time.sleep(POLL)
 
     def _named(self, camera: str) -> Lookout:
         if camera not in self.lookouts:

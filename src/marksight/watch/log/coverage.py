@@ -9,7 +9,7 @@ from marksight.watch.log.database import Database
 
 MIN_GAP = 1.0  # seconds; recordings that follow each other meet no more exactly
 HEARTBEAT = 10.0  # seconds between records of a live camera's coverage
-NOT_RUNNING = "not running"
+NOT_WATCHING = "not watching"
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,10 @@ class Coverage:
     ) -> Iterator[tuple[float, float]]:
         spans = self._database.run(
             """SELECT start, stop FROM coverage WHERE camera = ?1 UNION
-            SELECT since, since FROM states WHERE camera = ?1 ORDER BY 1""",
+            SELECT since, since FROM states WHERE camera = ?1 AND (?2 OR state != 'failed')
+            ORDER BY 1""",
             camera,
+            live,
         )
         if not spans:
             return
@@ -92,4 +94,4 @@ class Coverage:
             start,
             stop,
         )
-        return ", ".join(dict.fromkeys(s for (s,) in rows if s in TROUBLE)) or NOT_RUNNING
+        return ", ".join(dict.fromkeys(s for (s,) in rows if s in TROUBLE)) or NOT_WATCHING

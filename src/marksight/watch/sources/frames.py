@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from threading import Event
 from typing import Protocol
 
@@ -15,7 +14,7 @@ from marksight.errors import MarksightError
 from marksight.pyramid import Pixels
 from marksight.watch.log.store import Origin
 
-MAX_RATE = 9.0  # frames a second that are passed on; neighbours any closer add nothing
+MAX_RATE = 10.5  # frames a second that are passed on; neighbours any closer add nothing
 MAX_PIXELS = 40_000_000  # of a video frame: more than 8K
 # Formats whose first plane is the grey picture, so that it needs no conversion.
 PLANAR = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray")
@@ -37,10 +36,6 @@ class Frame:
     @property
     def size(self) -> tuple[int, int]:
         return self.grey.shape[1], self.grey.shape[0]
-
-    @cached_property
-    def image(self) -> Image.Image:
-        return Image.fromarray(self.grey)
 
 
 @dataclass(frozen=True)
@@ -103,4 +98,4 @@ def reason(error: Exception) -> str:
     words = getattr(error, "strerror", None)
     if not words:
         return str(error) if isinstance(error, SourceError) else type(error).__name__
-    return "it timed out" if isinstance(error, av.error.ExitError) else words[0].lower() + words[1:]
+    return words[0].lower() + words[1:]

@@ -25,7 +25,7 @@ from marksight.watch.sources.frames import (
 
 logger = logging.getLogger(__name__)
 
-FINGERPRINT_BYTES = 1 << 20  # from the start only, so that a file that grows stays the same one
+FINGERPRINT_BYTES = 1 << 22  # from the start only, so that a file that grows stays the same one
 USUAL_RATE = 25  # frames a second, for a bare stream that does not say
 CUT_SHORT = 2.0  # seconds by which the frames may end before the stated length
 
@@ -57,6 +57,8 @@ class Recording:
         stream, thinner = video_stream(container), Thinner()
         if container.format.name == "image2" or container.format.name.endswith("_pipe"):
             raise SourceError("this is a picture: use `marksight read`, or watch its folder")
+        if container.format.name == "tty":  # FFmpeg would play a text file
+            raise SourceError("not a video; a camera file's name must end in .toml")
         step = 1 / float(stream.average_rate or USUAL_RATE)
         start, elapsed, previous, damaged = self._dated(container), -step, None, 0
         for packet in container.demux(stream):

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -19,15 +20,22 @@ from marksight.watch import times
 from marksight.watch.log.store import Origin
 from marksight.watch.sources.frames import Fault, Frame, SourceError
 
-SETTLE = 1.0  # seconds for which a new file is left alone, as it may still be written
 UPLOAD = 30.0  # seconds for which a file that cannot be read yet is waited for
 POLL = 0.5  # seconds
 LISTING_SHARE = 0.05  # of the time, at most, goes to listing a large folder
 
 
+class _Stamp(NamedTuple):
+    arrived: float  # by the clock of the computer that holds the folder
+    written: float
+    size: int
+
+
 class Stills:
-    """Files are new by when they came into the folder, and are read in the order they were
-    taken. `reached` is the arrival time up to which all have been given out."""
+    """New files are read in the order they were taken, once they have stopped growing.
+
+    `reached` is when the last of those given out had arrived: a later run starts from there.
+    """
 
     def __init__(
         self, folder: Path, start: float | None, zone: times.Zone, live: bool, reached: float = 0.0
@@ -35,60 +43,73 @@ class Stills:
         self._folder, self._start, self._zone = folder, start, zone
         self.live, self.reached = live, reached
         self._shift = 0.0
-        self._unfinished: set[str] = set()
+        self._listed: dict[str, _Stamp] | None = None
+        self._growing: set[str] = set()
+        self._unreadable: dict[str, tuple[float, Fault]] = {}
 
     def frames(self, stop: Event) -> Iterator[Frame | Fault | None]:
         while not stop.is_set():
-            began = time.time()
-            horizon = began - SETTLE if self.live else np.inf
+            began = time.monotonic()
             try:
-                files = self._arrivals(horizon)
+                files = self._new(self._list())
             except SourceError as error:
                 if not self.live:
                     raise
                 yield Fault(str(error))
                 stop.wait(POLL)
                 continue
-            rest = max((time.time() - began) / LISTING_SHARE if not files else 0, POLL)
-            for taken, file, arrived in sorted((self._taken(f, a), f, a) for f, a in files.items()):
+            rest = max((time.monotonic() - began) / LISTING_SHARE, POLL)
+            for taken, file in sorted((self._taken(f, s.written), f) for f, s in files.items()):
                 if stop.is_set():
                     return
-                yield self._frame(file, taken, arrived)
+                if item := self._frame(file, taken):
+                    yield item
             if not self.live:
                 if not files:
                     raise SourceError(f"{self._folder}: no pictures in this folder")
                 return
-            self.reached = horizon
+            self.reached = max([self.reached, *(stamp.arrived for stamp in files.values())])
+            for file, (since, fault) in list(self._unreadable.items()):
+                if time.monotonic() - since > UPLOAD:
+                    del self._unreadable[file]
+                    yield fault
             yield None
             stop.wait(rest)
 
-    def _arrivals(self, horizon: float) -> dict[str, float]:
+    def _list(self) -> dict[str, _Stamp]:
+        found = {}
         if not self._folder.is_dir():
             raise SourceError(f"{self._folder}: the folder is gone")
-        found = {}
         for name, source in folders.expand([self._folder]):
-            if isinstance(source, PictureError):
-                if name == str(self._folder):
-                    raise SourceError(f"{name}: {source}")
-                continue
+            if isinstance(source, PictureError) and name == str(self._folder):
+                raise SourceError(f"{name}: {source}")
             with suppress(OSError):  # the camera may delete old files at any moment
-                arrived = os.stat(name).st_ctime
-                if (self.reached < arrived or name in self._unfinished) and arrived <= horizon:
-                    found[name] = arrived
-        self._unfinished.clear()
+                status = os.stat(name)
+                found[name] = _Stamp(status.st_ctime, status.st_mtime, status.st_size)
         return found
 
-    def _frame(self, file: str, taken: float, arrived: float) -> Frame | Fault | None:
+    def _new(self, listed: dict[str, _Stamp]) -> dict[str, _Stamp]:
+        """The files that had changed at the last listing, and have not since."""
+        if not self.live:
+            return listed
+        if self._listed is None:
+            self._listed = {f: s for f, s in listed.items() if s.arrived <= self.reached}
+        before, self._listed = self._listed, listed
+        changed = {f for f, s in listed.items() if f not in before or before[f][1:] != s[1:]}
+        ready, self._growing = (self._growing & listed.keys()) - changed, changed
+        return {file: listed[file] for file in ready}
+
+    def _frame(self, file: str, taken: float) -> Frame | Fault | None:
+        self._unreadable.pop(file, None)
         try:
             with open(file, "rb") as stream:
                 data = pictures.drain(stream)
             grey = pictures.load(data)
         except (OSError, PictureError) as error:
-            if self.live and time.time() - arrived < UPLOAD:
-                self._unfinished.add(file)
-                return None
             cause = describe(error) if isinstance(error, OSError) else error
-            return Fault(f"{file}: {cause}", lost=False)
+            fault = Fault(f"{file}: {cause}", lost=False)
+            self._unreadable[file] = time.monotonic(), fault
+            return None if self.live else fault
         if self._start is not None:
             self._shift, self._start = self._start - taken, None
         # A camera that has hung sends the same bytes again, so the name counts too.
@@ -98,8 +119,6 @@ class Stills:
 
     def _taken(self, file: str, written: float) -> float:
         """From EXIF, or else the file's name, or else when it was written."""
-        with suppress(OSError):
-            written = os.stat(file).st_mtime
         moment = _exif_time(file) or times.in_name(Path(file).name)
         return times.nearest(moment, self._zone, written) if moment else written
 

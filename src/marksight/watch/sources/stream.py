@@ -53,7 +53,7 @@ class Stream:
                 yield Fault(f"{addresses.shown(self._url)}: {error}")
             finally:
                 connection.close()
-            wait = backed_off(0 if connection.heard - began > STEADY + self._patience else wait)
+            wait = backed_off(0 if connection.heard - began > STEADY else wait)
             stop.wait(wait)
 
 
@@ -65,7 +65,9 @@ class _Connection:
         self._waiting: deque[Frame] = deque(maxlen=BACKLOG)
         self._changed, self._closed = Condition(), False
         self._fault: str | None = None
-        self.heard = time.monotonic() + patience  # opening may take as long again
+        self._silence = f"it sent no picture for {patience:g} s"
+        self._opened_by = time.monotonic() + patience
+        self.heard = 0.0  # when the last frame came
         self._thread = Thread(target=self._run, name="decoding", daemon=True)
         self._thread.start()
 
@@ -76,8 +78,8 @@ class _Connection:
                 return self._waiting.popleft()
         if self._fault:
             raise SourceError(self._fault)
-        if time.monotonic() - self.heard > self._patience:
-            raise SourceError(f"it sent no picture for {self._patience:g} s")
+        if time.monotonic() - (self.heard or self._opened_by) > self._patience:
+            raise SourceError(self._silence)
         return None
 
     def close(self) -> None:
@@ -85,23 +87,24 @@ class _Connection:
         self._thread.join(2 * POLL)
 
     def _run(self) -> None:
-        fault = "the stream ended"
+        fault, began = "the stream ended", time.monotonic()
         try:
             with av.open(
                 self._url, options=OPTIONS, timeout=self._patience, metadata_errors="replace"
             ) as container:
                 self._decode(container)
-        except av.error.ExitError:
-            fault = f"it sent no picture for {self._patience:g} s"
         except Exception as error:  # whatever it is, the answer is to connect again
             fault = reason(error)
+        # FFmpeg reports its own timeout as bad data, or as the end of the stream.
+        if time.monotonic() - (self.heard or began) >= self._patience:
+            fault = self._silence
         with self._changed:
             self._fault = fault
             self._changed.notify()
 
     def _decode(self, container: av.container.InputContainer) -> None:
         stream, thinner, pace = video_stream(container), Thinner(), Pace()
-        if container.duration and not self._url.startswith("rtsp"):
+        if container.duration and (container.size or 0) > 0:
             raise SourceError("this is a file, not a live stream: download it and watch the copy")
         timed = stream.codec_context.name != "mjpeg"  # whose time stamps are made up
         for packet in container.demux(stream):

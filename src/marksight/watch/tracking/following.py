@@ -17,7 +17,7 @@ SURVEY = 30.0  # seconds between searches of the whole view, for what stands in 
 FOLLOW = 0.8  # seconds after its last sighting for which a mark is looked for where it should be
 MAX_FOLLOWED = 6
 MAX_BLOBS = 4  # that are searched in one frame, the largest first
-MAX_TRACKS = 60
+MAX_TRACKS = 40
 STILL_VIEWS = 3  # further looks at a line in a still, which may be the only one of its pass
 
 
@@ -39,14 +39,15 @@ class Follower:
         owners = assign(
             self.tracks, [(s, change.touches(s.quad)) for s in spots], frame, self._stills
         )
+        views = STILL_VIEWS if self._stills else 1
         for spot in sorted(spots, key=lambda spot: -len(spot.text)):
             track = owners.get(spot) or self._start(spot, frame, change)
-            if track.add(spot, frame):
-                track.keep(
-                    spotter.glimpse(spot, track.sightings, STILL_VIEWS if self._stills else 1)
-                )
+            # What passes in front of a standing mark spoils its reading.
+            wanted = track.add(spot, frame)
+            if wanted and (track.moved or track.arrived or not change.touches(spot.quad)):
+                track.keep(spotter.glimpse(spot, track.sightings, views, beyond=track.moved))
             if track.moved or (self._stills and track.arrived and track.sightings == 1):
-                track.body = self._bodies.carrying(bounds(spot.quad), track.travel) or track.body
+                track.body = self._bodies.carrying(bounds(spot.quad), track.travel, track.body)
 
     def _start(self, spot: Spot, frame: Frame, change: Change) -> Track:
         if len(self.tracks) >= MAX_TRACKS:
@@ -74,7 +75,7 @@ class Follower:
         named = [
             bounds(track.expected(frame.time))
             for track in self.tracks
-            if track.identity and track.body in self._bodies.present
+            if track.identity and track.moved
         ]
         unnamed = [blob for blob in change.blobs if not any(overlap(blob, box) for box in named)]
         if not change.blobs or frame.time - self._searched < (SEARCH if unnamed else SEARCH_KNOWN):

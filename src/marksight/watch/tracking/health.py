@@ -7,7 +7,7 @@ from marksight.watch.events import State
 from marksight.watch.tracking.motion import Grid
 
 INTERVAL = 1.0  # seconds between checks
-OVERLAY = 0.015  # the share of a view that a burnt-in clock or a lamp may take
+OVERLAY = 0.035  # the share of a view that a burnt-in clock, a caption and lamps may take
 TICKING = 0.004  # and that changes in a frozen view, if a clock is drawn on it afterwards
 DARK = 28  # grey levels; video's black is 16
 FLAT = 2.5  # grey levels between neighbours, in a view of nothing
@@ -49,7 +49,7 @@ class Health:
         values = thumbnail[::2, ::2].astype(np.int16)
         steps = np.maximum(abs(np.diff(values, axis=0))[:, 1:], abs(np.diff(values, axis=1))[1:])
         counts = np.bincount(steps[watched[::2, ::2][1:, 1:]], minlength=1).cumsum()
-        contrast = float(np.searchsorted(counts, (1 - 2 * OVERLAY) * counts[-1]))
+        contrast = float(np.searchsorted(counts, (1 - OVERLAY) * counts[-1]))
         self._contrast = max(self._contrast, contrast)
         if contrast < max(FLAT, HAZE * self._contrast):
             return "fogged"

@@ -23,9 +23,10 @@ CHANGE = 9.0  # grey levels; noise and compression stay under it in a thumbnail
 CELL_PIXELS = 2  # changed pixels that make a changed cell
 MIN_CELLS = 3  # changed cells that are worth a closer look; a clock's last digit has fewer
 MIN_BLOB = 0.07  # of the region's longer side: nothing smaller can carry a legible mark
-JOIN = (3, 7)  # cells (down, across) over which pieces are one thing: a bare fuselage shows none
+JOIN = (3, 7)  # cells (down, across) over which pieces are one thing
 SHADOW = 9  # thumbnail pixels; a change that is smooth over this many is one of light
 REFERENCE_AGE = 1.0  # seconds for which a frame is compared against, so that a crawl adds up
+EMPTY_AGE = 30.0  # seconds for which the light is taken to be as it was when nothing moved
 STILLS_BACK = 3  # a still must differ from this many before it, or else something has only left
 RESTLESS = (0.6, 120.0)  # a cell that changes for this share of so many seconds is a tree or a flag
 
@@ -87,6 +88,7 @@ class Motion:
     def __init__(self, area: Area, stills: bool) -> None:
         self._area, self._stills = area, stills
         self._references: deque[NDArray[np.int16]] = deque(maxlen=STILLS_BACK if stills else 1)
+        self._empty: tuple[NDArray[np.int16], float] | None = None
         self._referred = self._time = -math.inf
         self._unrest = np.zeros([side // CELL for side in area.watched.shape], np.float32)
 
@@ -101,14 +103,20 @@ class Motion:
         if blobs or self._stills or time - self._referred > REFERENCE_AGE:
             self._references.append(now)
             self._referred = time
-        if cells is None or not blobs:
-            return Change(self._area, cells)
-        self._unrest += share * cells
-        restless = self._unrest > RESTLESS[0]
-        things = (
-            self._blobs(cells & ~ndimage.maximum_filter(restless, 3)) if restless.any() else blobs
-        )
+        things: tuple[Box, ...] = ()
+        if cells is not None and blobs:
+            self._unrest += share * cells
+            calm = cells & ~ndimage.maximum_filter(self._unrest > RESTLESS[0], 3)
+            things = self._blobs(calm, self._covered(now, time))
+        if not things:
+            self._empty = now, time
         return Change(self._area, cells, blobs, things)
+
+    def _covered(self, now: NDArray[np.int16], time: float) -> Grid | None:
+        """A bare fuselage shows no change as it slides along, but hides the view as it was."""
+        if self._stills or self._empty is None or time - self._empty[1] > EMPTY_AGE:
+            return None
+        return _cells(abs(now - self._empty[0]) > 2 * CHANGE)
 
     def _changed(self, now: NDArray[np.int16], then: NDArray[np.int16]) -> Grid:
         changed = (abs(now - then) > CHANGE) & self._area.watched
@@ -119,11 +127,12 @@ class Motion:
             cells = _cells(changed & (abs(_unexplained(now, then)) > CHANGE))
         return cells
 
-    def _blobs(self, cells: Grid) -> tuple[Box, ...]:
+    def _blobs(self, cells: Grid, bridges: Grid | None = None) -> tuple[Box, ...]:
         least = MIN_BLOB * max(cells.shape)
         if np.count_nonzero(cells) < MIN_CELLS:
             return ()
-        labels, _ = ndimage.label(ndimage.maximum_filter(cells, JOIN))
+        joined = ndimage.maximum_filter(cells, JOIN)
+        labels, _ = ndimage.label(joined if bridges is None else joined | bridges)
         spans = filter(None, ndimage.find_objects(labels * cells))
         boxes = (np.array([x.start, y.start, x.stop, y.stop]) for y, x in spans)
         origin, scale = np.tile(self._area.box[:2], 2), self._area.step * CELL

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural.lattice import CtcLattice
@@ -20,6 +21,8 @@ from marksight.watch.sources.frames import Frame
 from marksight.watch.tracking.motion import Box, middle
 
 MARGIN = (48, 16)  # pixels (x, y) round a blob, for the detector to see past a mark's ends
+BEYOND = 2.2  # character heights: a strut and a character or two
+LONGEST_MARK = 6  # letters and digits, of nearly all registers
 PAST_THE_END = 0.5  # character heights that must be in the frame for an end to count as seen
 
 
@@ -33,7 +36,7 @@ class Spot:
 
     @cached_property
     def text(self) -> str:
-        return "".join(filter(str.isalnum, self.lattice.likeliest_path()))
+        return _symbols(self.lattice)
 
     @cached_property
     def centre(self) -> complex:
@@ -49,13 +52,13 @@ class Spotter:
 
     def __init__(self, reader: Reader, frame: Frame) -> None:
         self._locator, self._engine, self._frame = reader.locator, neural_engine(reader), frame
-        self._picture = Pyramid(frame.image)
+        self._picture = Pyramid(Image.fromarray(frame.grey))
 
     def search(self, box: Box, thorough: bool) -> list[Points]:
         """Boxes that may hold a mark. Only a `thorough` search tries tiny and faint ones."""
         low = np.maximum(box[:2] - MARGIN, 0).astype(int)
         high = np.minimum(box[2:] + MARGIN, self._frame.size).astype(int)
-        sweeps = self._locator.sweeps(Scene(Pyramid(self._frame.image.crop((*low, *high)))))
+        sweeps = self._locator.sweeps(Scene(Pyramid(self._picture.level(0).crop((*low, *high)))))
         return [quad + low for quad in chain(*islice(sweeps, None if thorough else 1))]
 
     def read(self, boxes: Sequence[Points]) -> list[Spot]:
@@ -65,11 +68,23 @@ class Spotter:
             if look.line is not None and look.lattice.surprise < MAX_SURPRISE[1]
         ]
 
-    def glimpse(self, spot: Spot, turn: int, views: int = 1) -> Glimpse:
-        """With further looks, which differ by `turn`, so that frames do not all err alike."""
+    def glimpse(self, spot: Spot, turn: int, views: int, beyond: bool) -> Glimpse:
+        """With further `views`, which differ by `turn`, so that frames do not all err alike.
+
+        The reader takes a strut for the line's end, so with `beyond` it also looks past each end,
+        and such a look counts if it shows that the line goes on.
+        """
         boxes = [quads.place(spot.quad, VIEWS[(turn + n) % len(VIEWS)]) for n in range(views)]
-        further = (look.lattice for look in self._engine.look(self._picture, boxes))
-        return Glimpse((spot.lattice, *further), spot.cut)
+        if beyond and len(spot.text) < LONGEST_MARK:
+            ends = zip(spot.cut, ((BEYOND, 0), (0, BEYOND)), strict=True)
+            boxes += [quads.lengthened(spot.quad, *more) for cut, more in ends if not cut]
+        further = [look.lattice for look in self._engine.look(self._picture, boxes)]
+        longer = [
+            lattice
+            for lattice in further[views:]
+            if len(_symbols(lattice)) > len(spot.text) and lattice.surprise < MAX_SURPRISE[1]
+        ]
+        return Glimpse((spot.lattice, *further[:views], *longer), spot.cut)
 
     def _cut(self, quad: Points) -> tuple[bool, bool]:
         length, height = quads.extent(quad)
@@ -78,6 +93,10 @@ class Spotter:
         ends = points, quads.place(quad, [(1 + past, 0.5), (1, 0.15), (1, 0.85)])
         start, end = (bool((p < 0).any() or (p > self._frame.size).any()) for p in ends)
         return start, end
+
+
+def _symbols(lattice: CtcLattice) -> str:
+    return "".join(filter(str.isalnum, lattice.likeliest_path()))
 
 
 def neural_engine(reader: Reader) -> NeuralEngine:

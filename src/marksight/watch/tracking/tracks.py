@@ -12,13 +12,16 @@ from marksight import quads
 from marksight.quads import Points
 from marksight.resolve.pooling import Glimpse
 from marksight.watch.sources.frames import Frame
-from marksight.watch.tracking.bodies import Body
+from marksight.watch.tracking.bodies import Body, opposed
 from marksight.watch.tracking.spotting import Spot
 
 MAX_GLIMPSES = 32  # kept of a track, spread over its whole life
 RECENT = 5  # sightings that give the velocity
 MAX_SPEED = 2.5  # frame widths a second
 ALIKE = 0.55  # the similarity of two readings from which they may be of one mark
+STANDING = 3  # sightings at one place
+CLEAR = 2.5  # character heights that a mark must shift to have moved
+BRIEF = 0.4  # seconds
 MAX_GROWTH = 1.7  # the ratio of a mark's heights in two sightings
 CREEP = 0.6  # character heights across the line that a standing mark's box may wander
 
@@ -36,16 +39,17 @@ def same_place(quad: Points, other: Points) -> bool:
 
 
 class Track:
-    """It has `moved` once it is wholly clear of where it was first seen. What was read before
-    then is forgotten, so that a standing aircraft cannot lend its mark to one that passes."""
+    """It has `moved` once it is clear of where it was first seen. What was read while it stood
+    there is forgotten, so that a standing aircraft cannot lend its mark to one that passes."""
 
     def __init__(self, spot: Spot, frame: Frame, arrived: bool) -> None:
         self.arrived = arrived  # whether its place had just changed when it was first seen
         self.first = self.last = self.best = self.resting = spot
-        self.first_seen = self.last_seen = self.resting_since = self.began = frame.time
+        self.began = self.last_seen = self.resting_since = frame.time
         self.frame, self.origin = frame, frame.origin
+        self._start = frame.time, frame.origin  # the last sighting at its first place
         self.glimpses: list[Glimpse] = []
-        self.sightings = self.places = self._offered = 0
+        self.sightings = self.places = self._offered = self._stood = 0
         self.moved = self.judged = False
         self.identity: str | None = None  # its mark, once that has been accepted
         self.next_check = 0
@@ -64,13 +68,10 @@ class Track:
 
     def add(self, spot: Spot, frame: Frame) -> bool:
         """Returns whether the track wants a glimpse of this spot."""
-        if not self.moved and self._clear_of_start(spot):
-            self.moved, self.judged, self.identity = True, False, None
-            if self.sightings > 1:
-                self.glimpses, self._stride, self._quality = [], 1, -math.inf
-                self.sightings = self.places = self.next_check = 1
-        if same_place(self.first.quad, spot.quad) and not self.moved:
-            self.began = frame.time
+        if not self.moved and same_place(self.first.quad, spot.quad):
+            self._start, self._stood = (frame.time, frame.origin), self._stood + 1
+        elif not self.moved:
+            self._set_off(spot)
         if not self.places or not same_place(self.resting.quad, spot.quad):
             self.resting, self.resting_since, self.places = spot, frame.time, self.places + 1
         if not self._recent or frame.time > self.last_seen:
@@ -95,9 +96,11 @@ class Track:
         if not 1 / MAX_GROWTH < spot.extent[1] / height < MAX_GROWTH:
             return math.inf
         alike = max(similarity(spot.text, seen.text) for _, seen in (*self._recent, (0, self.best)))
-        if same_place(self.last.quad, spot.quad) and alike >= ALIKE:
+        # Where a moving mark was a while ago, there may now be the one that follows it.
+        outdated = self.moved and changed and seconds > BRIEF and not stills
+        if same_place(self.last.quad, spot.quad) and alike >= ALIKE and not outdated:
             return 1 - alike
-        if not changed:
+        if not changed or (outdated and self._is_leaving(frame)):
             return math.inf
         shift = spot.centre - self.last.centre
         if stills:
@@ -108,15 +111,31 @@ class Track:
         off = max(abs(miss.real) / (room + slack), abs(miss.imag) / (height + slack / 2))
         if off < 1 and (self.moved or alike >= ALIKE):
             return 1 - alike + off
-        standing = self.sightings > 2 and not self.moved
+        standing = self._stood >= STANDING
         if alike < ALIKE or standing or abs(shift) > MAX_SPEED * frame.size[0] * seconds:
             return math.inf
         return 2 - alike + abs(miss) / frame.size[0] if self.sightings < 3 or off < 3 else math.inf
 
+    def _set_off(self, spot: Spot) -> None:
+        if self._stood >= STANDING:
+            self.glimpses, self._stride, self._quality = [], 1, -math.inf
+            self.sightings = self.places = self.next_check = 0
+            self.judged, self.identity = False, None
+        self._stood = 0
+        if self._clear_of_start(spot):
+            self.moved, self.judged = True, False
+            self.began, self.origin = self._start
+
+    def _is_leaving(self, frame: Frame) -> bool:
+        outward = self.last.centre - complex(*frame.size) / 2
+        return any(self.last.cut) and not opposed(outward, self.travel)
+
     def _clear_of_start(self, spot: Spot) -> bool:
         shift = (spot.centre - self.first.centre) / quads.direction(self.first.quad)
         length, height = np.maximum(self.first.extent, spot.extent)
-        return bool(abs(shift.real) > max(length, 4 * height) or abs(shift.imag) > 2.5 * height)
+        whole = spot.text == self.first.text  # otherwise the two may be pieces of one line
+        along = CLEAR * height if whole else max(length, 2 * CLEAR * height)
+        return bool(abs(shift.real) > along or abs(shift.imag) > CLEAR * height)
 
     def _fitted_velocity(self) -> complex:
         times = np.array([time - self.last_seen for time, _ in self._recent])

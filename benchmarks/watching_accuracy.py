@@ -1,0 +1,136 @@
+"""How often a pass gives the one right event."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from footage import LEAD, encode, film, scenery
+from pass_sets import Clip, PassSets
+
+from marksight import Reader
+from marksight.resolve.resolver import rank
+from marksight.watch import Camera, Event, Site, Watcher
+from marksight.watch.sources.recording import Recording
+
+STRUTS, PARKED, AIMED = 25, 12, 15  # passes of each case
+HEIGHTS, ANGLES = (7, 10, 14, 20), (45, 65)  # pixels; degrees, at the last height
+EMPTY_SCENES, EMPTY_SECONDS, EMPTY_VIEW, EMPTY_RATE = (2, 5, 29), 600, (640, 360), 3
+
+RIGHT, WRONG, LOST = "exactly one accepted, right event", "a wrong accepted event", "no event"
+
+reader = cache(Reader)
+
+
+def watched(file: Path, log: Path | None = None, start: float | None = None) -> list[Event]:
+    events: list[Event] = []
+    watcher = Watcher(Site((Camera("camera", str(file), start=start),), log), reader())
+    watcher.subscribe(events.append)
+    with watcher:
+        watcher.wait()
+    return events
+
+
+def judged(clip: Clip, events: list[Event]) -> Counter[str]:
+    """Further aircraft that a photo shows may be reported too, and count neither way."""
+    labels = clip.passing.example
+    moving = [e for e in events if e.direction != "parked" and e.text not in labels.others]
+    accepted = [e for e in events if e.status == "accepted" and e.text not in labels.others]
+    right = bool(accepted) and sorted(e.text for e in accepted) == sorted(labels.texts)
+    return Counter({
+        "passes": 1,
+        RIGHT: right,
+        "and no other event at all": right and len(events) == len(accepted),
+        WRONG: any(e.text not in labels.present for e in accepted),
+        "left for review": bool(moving) and not accepted,
+        LOST: not moving,
+        "a wrong direction": any(e.direction != clip.direction for e in moving),
+        "mark not placed, so of unknown height": clip.passing.mark is None and bool(labels.texts),
+    })  # fmt: skip
+
+
+def frame_by_frame(clip: Clip) -> Counter[str]:
+    """`Reader.read` on each frame that the watcher is given; the best is the most confident."""
+    file, labels = clip.file.with_suffix(".json"), clip.passing.example
+    if not file.exists():
+        frames = Recording(clip.file, 0.0, None).frames(threading.Event())
+        during = (f for f in frames if LEAD < f.time < clip.end)
+        marks = sorted((mark for f in during for mark in reader().read(f.grey)), key=rank)
+        file.write_text(json.dumps([m.text for m in marks if m.status == "accepted"]))
+    accepted = [text for text in json.loads(file.read_text()) if text not in labels.others]
+    return Counter({
+        "best single frame: accepted and right": bool(accepted) and accepted[0] in labels.texts,
+        "best single frame: accepted and wrong": bool(accepted) and accepted[0] not in labels.texts,
+        "some frame accepted and right": any(text in labels.texts for text in accepted),
+        "some frame accepted and wrong": any(text not in labels.texts for text in accepted),
+    })  # fmt: skip
+
+
+def tell(tallies: Iterable[Counter[str]]) -> None:
+    total: Counter[str] = Counter()
+    for tally in tallies:
+        total.update(tally)
+    for name, count in total.items():
+        print(f"{name}: {int(count)} ({count / total['passes']:.1%})")
+
+
+def passes(sets: PassSets) -> None:
+    """A pass of every photo whose characters are 14 pixels tall or more."""
+    tell(part for c in sets.plain() for part in (judged(c, watched(c.file)), frame_by_frame(c)))
+
+
+def struts(sets: PassSets) -> None:
+    """Passes in which a strut hides a part of the mark in every frame."""
+    clips = sets.struts(STRUTS)
+    tell(part for c in clips for part in (judged(c, watched(c.file)), frame_by_frame(c)))
+
+
+def parked(sets: PassSets) -> None:
+    """Passes in front of a parked aircraft, each watched again after a restart."""
+
+    def tally(clip: Clip) -> Counter[str]:
+        (log := clip.file.with_suffix(".db")).unlink(missing_ok=True)
+        first = watched(clip.file, log)
+        (later := clip.file.with_name("later.mp4")).write_bytes(_retitled(clip.file))
+        both = first + watched(later, log, first[0].first_seen + 3600 if first else None)
+        marks = clip.parked.example.present
+        standing = [
+            e for e in both if e.direction == "parked" and e.text in clip.parked.example.texts
+        ]
+        passing = judged(clip, first)
+        return Counter({
+            "passes": 1,
+            "parked aircraft reported once": len(standing) == 1,
+            "reported more than once": len(standing) > 1,
+            "lent its mark": any(e.text in marks and e.direction != "parked" for e in both),
+            "passing aircraft has a mark": bool(clip.passing.example.texts),
+        } | {name: passing[name] for name in (RIGHT, WRONG, LOST)})  # fmt: skip
+
+    tell(map(tally, sets.parked(PARKED)))
+
+
+def _retitled(file: Path) -> bytes:
+    """The same footage as another recording, as the log would know a plain copy."""
+    return file.read_bytes().replace(b"x264 - core", b"x264 - copy", 1)
+
+
+def empty(sets: PassSets) -> None:
+    """Thirty minutes of empty scenes with a clock, a caption and changing light."""
+    for number in EMPTY_SCENES:
+        if not (file := sets.folder.parent / f"empty-{number}.mp4").exists():
+            scene, rng = scenery(sets.scenes[number], EMPTY_VIEW), np.random.default_rng(number)
+            encode(file, film(scene, [], EMPTY_SECONDS, EMPTY_RATE, rng, weather=True), EMPTY_RATE)
+        print(f"{file.name}, {EMPTY_SECONDS} s: {len(watched(file))} events", flush=True)
+
+
+def aiming(sets: PassSets) -> None:
+    """Accuracy against the characters' height, and against a further turn of the photo."""
+    photos = sets.placed(AIMED, HEIGHTS[-1])
+    for height, angle in [*((h, 0) for h in HEIGHTS), *((HEIGHTS[-1], a) for a in ANGLES)]:
+        clips = (sets.clip(f"aimed-{height}-{angle}", photo, height, angle) for photo in photos)
+        total = sum((judged(clip, watched(clip.file)) for clip in clips), Counter())
+        counts = ", ".join(f"{name}: {total[name]}" for name in ("passes", RIGHT, WRONG, LOST))
+        print(f"{height} px, {angle}°: {counts}", flush=True)

@@ -1,0 +1,193 @@
+"""Recordings, folders of stills and live streams."""
+
+import os
+import socket
+import subprocess
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+from PIL import ExifTags, Image
+from watch import parts
+from watch.scenes import NOON, SIZE, crossing, frame, gist, going, until, video, watched
+
+from marksight.watch import Camera, MovementLog, Site, View, Watcher
+from marksight.watch.sources.frames import Fault, SourceError
+from marksight.watch.sources.recording import Recording
+from marksight.watch.sources.stream import MAX_LAG, Pace
+from marksight.watch.times import zone_named
+
+
+def frames_of(file, zone=None):
+    return list(Recording(file, None, zone).frames(threading.Event()))
+
+
+def test_a_recording_is_dated_by_its_metadata_then_its_name_then_its_file(tmp_path, caplog):
+    assert frames_of(video(tmp_path / "20270701_000000.mp4", 1))[0].time == NOON
+    named = video(tmp_path / "cam1_2027-01-02_13-00-00.mkv", 1, dated=False)
+    assert frames_of(named, zone_named("Europe/Oslo"))[0].time == NOON and not caplog.text
+    os.utime(bare := video(tmp_path / "clip.mp4", 1, dated=False), (0, NOON + 1))
+    assert frames_of(bare)[0].time == NOON and "give --start" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [(b"", "is empty"), (b"hello" * 999, "not a video"), (None, "a picture")]
+)
+def test_what_is_no_video_is_refused(tmp_path, content, words):
+    frame(0).save(file := tmp_path / "a.mp4", "JPEG")
+    if content is not None:
+        file.write_bytes(content)
+    with pytest.raises(SourceError, match=words):
+        frames_of(file)
+
+
+@parts.needs("ffmpeg")
+def test_a_turned_recording_is_set_upright_and_a_cut_one_is_read_and_reported(clip, tmp_path):
+    options = "-c", "copy", "-metadata:s:v", "rotate=90", "-movflags", "faststart"
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", clip, *options, file := tmp_path / "a.mp4"], check=True
+    )
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 3])
+    first, *_, last = frames_of(file)
+    assert first.size == first.colour().size == SIZE[::-1]
+    assert isinstance(last, Fault) and "cut short" in last.reason
+
+
+def drop(folder, second, *layers, name=None):
+    exif = Image.Exif()
+    minute, rest = divmod(second, 60)
+    exif.get_ifd(ExifTags.IFD.Exif).update({
+        ExifTags.Base.DateTimeOriginal: f"2027:01:02 14:{minute:02}:{rest:02}",
+        ExifTags.Base.OffsetTimeOriginal: "+02:00",
+    })  # fmt: skip
+    frame(second, *layers).save(folder / f"{name or 9999 - second}.jpg", exif=exif)
+
+
+def test_stills_are_read_in_the_order_they_were_taken(reader, tmp_path):
+    parked, passing = going("G-KELS", (0, 20), y=50), crossing("N482MS", 0, True, 6, y=200)
+    for second in (0, 2, 3, 4, 6, 200, 400, 600):
+        drop(tmp_path, second, parked, passing)
+    drop(tmp_path, 100, parked, going("D-EMSA", (0, 300), y=200))
+    drop(tmp_path, 300, parked, going("", (0, 300), y=200))
+    events = watched(reader, tmp_path, log=tmp_path / "a.db")
+    assert sorted(gist(events), key=str) == [
+        ("D-EMSA", "accepted", None),
+        ("G-KELS", "uncertain", "parked"),
+        ("N482MS", "accepted", "left"),
+        (None, "unread", None),
+    ]
+    assert sorted(e.first_seen - NOON for e in events) == [0, 2, 100, 300]
+    assert watched(reader, tmp_path, log=tmp_path / "a.db") == []
+
+
+@pytest.mark.parametrize(
+    ("second", "first"),
+    [("G-KELS", ("G-KELS", "uncertain", "parked")), (None, ("G-KELS", "accepted", None))],
+)
+def test_the_next_still_tells_whether_an_aircraft_in_the_first_was_parked(
+    reader, tmp_path, second, first
+):
+    drop(tmp_path, 0, going("G-KELS", (0, 200)))
+    drop(tmp_path, 60, *[going(second, (0, 200))] * bool(second))
+    assert gist(watched(reader, tmp_path)) == [first]
+
+
+def test_a_live_folder_waits_for_uploads_alerts_on_silence_and_resumes(reader, tmp_path):
+    (folder := tmp_path / "stills").mkdir()
+    site = Site((Camera("east", str(folder), silent_after=2),), tmp_path / "a.db")
+    drop(tmp_path, 100, going("D-EMSA", (0, 300)), name="whole")
+    (folder / "a.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes()[:2000])
+    with Watcher(site, reader) as watcher:
+        until(lambda: watcher.states()[0].state == "silent")
+        (folder / "a.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes())
+        assert gist(until(lambda: watcher.log.events().items)) == [("D-EMSA", "accepted", None)]
+    drop(folder, 900)
+    with Watcher(site, reader) as watcher:
+        until(lambda: watcher.latest_frame("east"))
+        assert watcher.lookouts["east"].frames == 1
+
+
+def test_a_changed_view_lasts_until_the_cameras_own_is_edited(reader, clip, tmp_path):
+    camera, drawn, edited = (
+        Camera("east", str(clip)),
+        View.of([0, 0, 1, 0.3]),
+        View.of([0, 0, 1, 0.9]),
+    )
+    with Watcher(Site((camera,), tmp_path / "a.db"), reader) as watcher:
+        watcher.set_view("east", drawn)
+        watcher.stop()
+        assert watcher.start().wait() and watcher.view("east") == drawn
+    for given, expected in ((camera, drawn), (replace(camera, view=edited), edited)):
+        watcher = Watcher(Site((given,), tmp_path / "a.db"), reader)
+        assert watcher.view("east") == expected
+        watcher.close()
+
+
+def test_a_decoder_that_falls_behind_skips_to_a_key_frame_and_a_clock_jump_is_forgiven():
+    def decoded(cost, stamp_of):
+        pace, now, lags = Pace(), 0.0, []
+        for index in range(1000):
+            now = max(now, index / 25)
+            pace.arrived(stamp_of(index / 25), index % 25 == 0, now)
+            if not pace.skipping:
+                lags.append(now - index / 25)
+                now += cost
+        return lags
+
+    slow = decoded(0.06, lambda time: time)
+    assert 500 < len(slow) < 750 and max(slow) < MAX_LAG + 0.2
+    assert len(decoded(0.01, lambda time: time if time < 10 else time - 600)) > 940
+    assert len(decoded(0.01, lambda time: time * 0.999)) == 1000
+
+
+def accepted(watcher):
+    return [e for e in watcher.log.events().items if (e.text, e.status) == ("N482MS", "accepted")]
+
+
+@parts.needs("mediamtx", "ffmpeg")
+def test_an_rtsp_camera_is_read_lost_and_found_again(reader, clip, tmp_path, caplog):
+    port = parts.free_port()
+    cameras = tuple(
+        Camera(name, f"rtsp://viewer:{password}@{parts.HOST}:{port}/east")
+        for name, password in (("east", "s3cret"), ("barred", "s3crex"))
+    )
+    with (
+        parts.mediamtx(tmp_path, port),
+        Watcher(Site(cameras, tmp_path / "a.db"), reader) as watcher,
+    ):
+        with parts.rtsp_camera(clip, port):
+            assert until(lambda: accepted(watcher))[0].direction == "right"
+            assert watcher.latest_frame("east").size == SIZE
+        lost = until(lambda: watcher.states()[0].state == "lost" and watcher.states()[0].since)
+        until(lambda: "404" in watcher.states()[0].detail)
+        until(lambda: time.time() > lost + 2)  # a shorter gap is not listed
+        with parts.rtsp_camera(clip, port):
+            until(lambda: watcher.states()[0].state == "watching")
+        assert "401" in watcher.states()[1].detail
+    with MovementLog(tmp_path / "a.db") as log:
+        assert any(
+            g.start <= lost < g.stop and g.reason == "lost"
+            for g in log.coverage.gaps(camera="east")
+        )
+    assert "s3cre" not in caplog.text and b"s3cre" not in (tmp_path / "a.db").read_bytes()
+
+
+@parts.needs("ffmpeg")
+def test_an_mjpeg_camera_over_http(reader, clip):
+    url = f"http://{parts.HOST}:{parts.free_port()}/video"
+    serving = parts.camera(clip, "-threads", "1", "-q:v", "4", "-f", "mpjpeg", "-listen", "1", url)
+    with serving, Watcher(Site((Camera("east", url),)), reader) as watcher:
+        assert until(lambda: accepted(watcher))
+
+
+@pytest.mark.parametrize("scheme", ["rtsp", "http"])
+def test_a_camera_that_accepts_and_sends_nothing_is_reported_and_tried_again(
+    reader, scheme, caplog
+):
+    with socket.create_server((parts.HOST, 0)) as mute:
+        url = f"{scheme}://me:hush@{parts.HOST}:{mute.getsockname()[1]}/a?password=hush"
+        watcher = Watcher(Site((Camera("east", url, stalled_after=0.3),)), reader)
+        with watcher, mute.accept()[0], mute.accept()[0]:
+            assert watcher.states()[0].state == "lost"
+    assert "sent no picture for 0.3 s" in caplog.text and "hush" not in caplog.text
