@@ -54,9 +54,11 @@ class StripShape:
         """(n, height, width) pixels to (n, 1, height, width) input, by each box's own contrast."""
         values = strips.astype(np.float32)[:, None]
         inner = values[..., self.margin_y : -self.margin_y, self.margin_x : -self.margin_x]
-        deviation = inner.std(axis=(2, 3), keepdims=True) + np.float32(MIN_DEVIATION)
-        values = (values - inner.mean(axis=(2, 3), keepdims=True)) / deviation
-        return values.clip(-MAX_CONTRAST, MAX_CONTRAST)
+        count = inner[0].size
+        values -= inner.sum(axis=(2, 3), keepdims=True) / count
+        variance = np.einsum("ncyx,ncyx->nc", inner, inner)[..., None, None] / count
+        values /= np.sqrt(variance) + np.float32(MIN_DEVIATION)
+        return values.clip(-MAX_CONTRAST, MAX_CONTRAST, out=values)
 
     @cached_property
     def columns(self) -> Points:

@@ -14,6 +14,7 @@ from marksight.quads import Points
 
 FIRST_LEVEL_PIXELS = 800_000  # larger levels are searched only where a smaller one shows fine print
 LOOK_CLOSER = 1.2 * FINE_PRINT  # pixels; smaller text is left to the next finer level
+SMALL_PRINT_LOGIT = -0.4  # looking closer is dear, and so takes a little more than a box does
 CLOSER_MARGIN = (48, 24)  # pixels (x, y) round it
 SAME_LINE, LIKE_HEIGHT = 0.6, 1.6  # offset in text heights, and ratio, of pieces that join
 SLACK = 0.4  # text heights added to both ends of a box
@@ -41,9 +42,10 @@ class LineDetector(Detector):
             scores = geometry.sigmoid(votes[~fine, 0]).astype(float)
             lines += [line * 2**level for line in _lines(corners[~fine], heights[~fine], scores)]
             if level and level <= small[0]:
-                if not fine.any():
+                small_print = centres[fine & (votes[:, 0] > SMALL_PRINT_LOGIT)]
+                if not len(small_print):
                     break
-                within = _closer(centres[fine], picture.level(level - 1).size)
+                within = _closer(small_print, picture.level(level - 1).size)
         yield sorted(lines, key=lambda line: line[0, 0] - line[1, 0])[:MAX_LINES]
 
 

@@ -34,7 +34,8 @@ GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 0.75, 4.0
 MAX_CORRECTIONS = 5
 MAX_WIDTH = 2000  # pixels of a strip: about 150 digits
 ASKEW = 0.22  # text heights by which a box's top or bottom may be off
-CLEAR = 0.95  # a run this sure needs no second look
+LEVEL = 0.2  # text heights by which a line may rise
+CLEAR = 0.9  # a run this sure needs no second look; two looks need its square, and so on
 # Further looks: a box's top and bottom in the line's own frame, and how much it is stretched.
 VIEWS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
 PRINTED = 0.6  # the least probability that a run is print
@@ -52,12 +53,14 @@ class Run:
     askew: bool
     open_ends: tuple[bool, bool]
 
-    @property
-    def clear(self) -> bool:
-        chances: dict[str, float] = defaultdict(float)
-        for spelling, chance in self.lattice.search(ANY_LINE, PRINT).items():
-            chances[re.sub(r"^\D+|\D+$| ", "", spelling)] += chance
-        return max(chances.values(), default=0) > CLEAR
+
+def _is_clear(views: Sequence[Run | None]) -> bool:
+    """Whether these looks agree on the digits, and that they are print."""
+    chances: dict[str, float] = defaultdict(float)
+    for view in filter(None, views):
+        for spelling, chance in view.lattice.search(ANY_LINE, PRINT).items():
+            chances[re.sub(r"^\D+|\D+$| ", "", spelling)] += chance * view.printed
+    return max(chances.values(), default=0) > CLEAR ** len(views) * len(views)
 
 
 class LineEngine:
@@ -103,8 +106,8 @@ class LineEngine:
 
     def _sighting(self, picture: Pyramid, run: Run) -> Sighting:
         views: list[Run | None] = [run]
-        if not run.clear or run.printed < CLEAR:
-            for top, bottom, stretch in VIEWS:
+        for top, bottom, stretch in VIEWS:
+            if not _is_clear(views):
                 box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
                 views.append(
                     self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch)
@@ -130,7 +133,7 @@ class LineEngine:
         unit = self._shape.text_height
         wanted = length / max(height, 1) * unit * stretch * PRINT_STRETCH + 2 * self._shape.margin_x
         shape = self._shape.widened(min(int(wanted / STEP + 1) * STEP, MAX_WIDTH))
-        window = shape.window(box)
+        window = shape.window(_levelled(box, height))
         strip = picture.strip(window, shape.width, shape.height)
         outputs = self._network(shape.standardise(strip[None]))[0, :, 0].T
         steps = geometry.softmax(outputs[:, VOTE_CHANNELS:].reshape(-1, len(self._classes)))
@@ -159,3 +162,11 @@ class LineEngine:
                     )
                 )
         return runs
+
+
+def _levelled(box: Points, height: float) -> Points:
+    """A box that is nearly level is made so, as it is then far quicker to cut out."""
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = box.tolist()
+    if abs(y1 - y0) > LEVEL * height:
+        return box
+    return quads.rectangle((x0 + x3) / 2, (y0 + y1) / 2, (x1 + x2) / 2, (y2 + y3) / 2)
