@@ -1,5 +1,7 @@
 """Find the ink in a crop of print, without a network."""
 
+from itertools import groupby
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,16 +45,19 @@ def box(pixels: Pixels, roomy: bool = False) -> Points | None:
         return None
     middle = (strongest + ground) // 2
     inked = pixels < middle if strongest < ground else pixels > middle
-    counts = inked.sum(axis=1)
-    edges = np.flatnonzero(np.diff(counts > 0, prepend=False, append=False)).tolist()
-    top, bottom = max(
-        zip(edges[::2], edges[1::2], strict=True), key=lambda band: counts[slice(*band)].sum()
+    counts = np.count_nonzero(inked, axis=1).tolist()
+    bands = (
+        list(band)
+        for filled, band in groupby(range(len(counts)), lambda y: counts[y] > 0)
+        if filled
     )
-    columns = np.flatnonzero(inked[top:bottom].any(axis=0))
+    band = max(bands, key=lambda band: sum(counts[band[0] : band[-1] + 1]))
+    columns = inked[band[0] : band[-1] + 1].any(axis=0).nonzero()[0]
     left, right = int(columns[0]), int(columns[-1]) + 1
-    if right - left > 2 * (bottom - top):
-        full = np.flatnonzero(counts[top:bottom] > THIN_ROW * counts[top:bottom].max())
-        top, bottom = top + int(full[0]), top + int(full[-1]) + 1
+    if right - left > 2 * len(band):
+        least = THIN_ROW * max(counts[band[0] : band[-1] + 1])
+        band = [y for y in band if counts[y] > least]
+    top, bottom = band[0], band[-1] + 1
     height, rows, grow = bottom - top, len(pixels), 0.0
     if not (roomy or pixels.shape[1] > 1.5 * rows) and _is_zero(
         inked[top:bottom, left:right], rows

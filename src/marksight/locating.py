@@ -11,7 +11,7 @@ from marksight.engines.neural.detection import Detector
 from marksight.engines.neural.line_detection import LineDetector
 from marksight.engines.neural.line_recognition import LineEngine
 from marksight.engines.neural.recognition import NeuralEngine
-from marksight.pyramid import Pyramid
+from marksight.pyramid import Pixels, Pyramid
 from marksight.quads import Points
 
 # Points of a box, in its own frame, that must lie in the picture. A clipped corner does no harm,
@@ -30,6 +30,7 @@ class Scene:
 
     picture: Pyramid
     margin: int = 0
+    crop: Pixels | None = None
 
     @classmethod
     def of(cls, grey: Image.Image, crop: bool, heights: float = 1) -> "Scene":
@@ -37,7 +38,8 @@ class Scene:
         if not crop:
             return cls(Pyramid(grey))
         margin = min(int(heights * grey.height), MAX_CROP_MARGIN)
-        return cls(Pyramid(ImageOps.expand(grey, margin, ink.paper(np.asarray(grey)))), margin)
+        pixels = np.asarray(grey)
+        return cls(Pyramid(ImageOps.expand(grey, margin, ink.paper(pixels))), margin, pixels)
 
     @property
     def given(self) -> tuple[int, int, int, int]:
@@ -57,6 +59,12 @@ class Scene:
 
     def at_edge(self, quad: Points) -> bool:
         length, height = quads.extent(quad)
+        xs, ys = quad.T.tolist()
+        if (
+            min(*xs, *ys, self.picture.size[0] - max(xs), self.picture.size[1] - max(ys))
+            > height / 2
+        ):
+            return False
         if length > LONG_LINE * height:  # its ends are judged as a short line's are
             ends = quads.place(quads.lengthened(quad, END_GAP, END_GAP), [(0, 0.5), (1, 0.5)])
             corners = np.concatenate([ends, quads.place(quad, IN_VIEW[1:3] + IN_VIEW[4:])])
@@ -104,8 +112,8 @@ class PrintLocator:
         if scene.margin and self._corrector:
             yield [quads.rectangle(*scene.given)]
             return
-        if scene.margin:
-            box = ink.box(np.asarray(scene.picture.level(0).crop(scene.given)))
+        if scene.crop is not None:
+            box = ink.box(scene.crop)
             yield [] if box is None else [box + scene.margin]
         for boxes in self._detector.sweeps(scene.picture):
             if self._corrector:

@@ -33,11 +33,9 @@ class Pyramid:
         length, tallness = quads.extent(quad)
         steps = length / width, abs(tallness) / height
         index = int(math.log2(max(min(steps), 1)))
-        (left, top), (right, high), _, (side, bottom) = corners = (
-            (quad / 2**index).round(4).tolist()
-        )
+        (left, top), (x1, y1), (right, bottom), (x3, y3) = (quad / 2**index).tolist()
         level = self.level(index)
-        upright = top == high and left == side and corners[2] == [right, bottom]
+        upright = abs(x1 - right) + abs(y1 - top) + abs(x3 - left) + abs(y3 - bottom) < 1e-6
         if upright and 0 <= left < right <= level.width and 0 <= top < bottom <= level.height:
             method = Image.Resampling.BICUBIC  # several times quicker than a transform
             return np.asarray(level.resize((width, height), method, (left, top, right, bottom)))

@@ -31,6 +31,7 @@ from marksight.resolve.resolver import (
 from marksight.results import Mark, Quad
 
 INVALID = 0.2  # the odds of a number that fails its check: enough to settle a close call, no more
+NEGLIGIBLE = 0.004  # a spelling this unlikely can win by no list and no checksum
 
 FAILS_CHECK = "it fails its check"
 BY_CHANCE = "many other numbers pass its check"
@@ -124,7 +125,7 @@ class NumberResolver(Resolver):
         for spelling, chance in pooled(
             lattice.search(self.kind.grammar, PRINT) for lattice in lattices
         ):
-            for reading in self._numbers(spelling, chance):
+            for reading in self._numbers(spelling, chance) if chance > NEGLIGIBLE else ():
                 slot = max(slots, key=lambda slot: _shared(slot[0], reading), default=None)
                 if slot is None or _shared(slot[0], reading) <= 0:
                     slots.append([reading])

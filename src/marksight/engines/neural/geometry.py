@@ -47,8 +47,12 @@ class StripShape:
 
     def window(self, quad: Points) -> Points:
         """The part of the picture that the strip shows for a text box."""
+        return self._to_window @ quad
+
+    @cached_property
+    def _to_window(self) -> Points:
         corners = quads.UNIT * (self.width, self.height)
-        return quads.place(quad, (corners - self.box[0]) / (self.box[2] - self.box[0]))
+        return quads.place(np.eye(4), (corners - self.box[0]) / (self.box[2] - self.box[0]))
 
     def standardise(self, strips: Pixels) -> NDArray[np.float32]:
         """(n, height, width) pixels to (n, 1, height, width) input, by each box's own contrast."""

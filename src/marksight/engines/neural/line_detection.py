@@ -31,11 +31,11 @@ class LineDetector(Detector):
         within: list[range] | None = None
         for level in [*reversed(small), *reversed(levels[: len(levels) - len(small)])]:
             cells = list(self.cells(picture, level, within, CLEAR_LOGIT))
-            votes, centres = (
-                (np.concatenate(part) for part in zip(*cells, strict=True))
-                if cells
-                else (np.empty((0, geometry.VOTE_CHANNELS)), np.empty((0, 2)))
-            )
+            if not cells and level > small[0]:
+                continue
+            if not cells:
+                break
+            votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
             corners = geometry.decode_corners(votes[:, 1:], centres)
             heights = corners[:, :, 1] @ (-0.5, -0.5, 0.5, 0.5)
             fine = heights < (LOOK_CLOSER if level else FINE_PRINT)
@@ -83,5 +83,5 @@ def _lines(corners: Points, heights: Points, scores: Points) -> Iterator[Points]
             growing.append(_Chain(right, y, height, [index]))
             chains.append(growing[-1])
     for chain in chains:
-        line = pieces.join(corners[chain.members], scores[chain.members] ** 2)
+        line = pieces.join(corners[chain.members], (scores[chain.members] ** 2).tolist())
         yield quads.lengthened(line, SLACK, SLACK)

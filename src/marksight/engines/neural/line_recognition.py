@@ -1,9 +1,12 @@
 """Read lines of print of any length. The reader spells all it sees; runs of digits are kept."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -81,13 +84,15 @@ class LineEngine:
         bands: dict[int, list[Points]] = defaultdict(list)
 
         def is_new(line: Points) -> bool:
-            return not any(quads.covers(old, line) for old in bands[int(line[:, 1].mean() // ROW)])
+            return not any(
+                quads.covers(old, line) for old in bands[int((line[0, 1] + line[2, 1]) / 2 // ROW)]
+            )
 
         for box in filter(is_new, boxes):
             for first in self.runs(picture, box):
                 run = self._settle(picture, first) if is_new(first.line) else None
                 if run and is_new(run.line):
-                    top, bottom = run.line[:, 1].min(), run.line[:, 1].max()
+                    top, *_, bottom = sorted(run.line[:, 1].tolist())
                     for band in range(int(top // ROW), int(bottom // ROW) + 1):
                         bands[band].append(run.line)
                     if promising(run.lattice):
@@ -112,7 +117,7 @@ class LineEngine:
                 views.append(
                     self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch)
                 )
-        printed = np.mean([view.printed for view in views if view])
+        printed = fmean(view.printed for view in views if view)
         lattices = tuple(view.lattice if view else self._nothing for view in views)
         doubt = HANDWRITTEN if printed < PRINTED else PARTLY_HIDDEN if any(run.open_ends) else None
         return Sighting(run.line, lattices, doubt)
@@ -137,26 +142,28 @@ class LineEngine:
         strip = picture.strip(window, shape.width, shape.height)
         outputs = self._network(shape.standardise(strip[None]))[0, :, 0].T
         steps = geometry.softmax(outputs[:, VOTE_CHANNELS:].reshape(-1, len(self._classes)))
-        links, digits = (steps @ self._classes > SEEN).T
-        frames = np.flatnonzero(links).tolist()
+        links, digits = (steps @ self._classes > SEEN).T.tolist()
+        frames = list(compress(range(len(links)), links))
         pitch = STEP / PRINT_FRAMES / (unit * stretch * PRINT_STRETCH)  # text heights a frame
         cuts = [i for i in range(1, len(frames)) if (frames[i] - frames[i - 1]) * pitch > GAP]
         runs = []
         for start, stop in zip([0, *cuts], [*cuts, len(frames)], strict=True):
-            columns = [frame // PRINT_FRAMES for frame in frames[start:stop] if digits[frame]]
+            columns = list(
+                dict.fromkeys(f // PRINT_FRAMES for f in frames[start:stop] if digits[f])
+            )
             if not columns:
                 continue
             first, last, context = frames[start], frames[stop - 1], round(CONTEXT / pitch)
             votes = outputs[columns, :VOTE_CHANNELS]
             corners = geometry.decode_corners(votes[:, 1:], shape.columns[columns])
-            seen = pieces.join(corners, np.ones(len(columns)))
+            seen = pieces.join(corners, [1.0] * len(columns))
             line = quads.place(window, seen / (shape.width, shape.height))
             if quads.extent(line)[1] > quads.MIN_SIZE[1] and line[1, 0] > line[0, 0]:
                 runs.append(
                     Run(
                         CtcLattice(steps[max(first - context, 0) : last + context], self._alphabet),
                         line,
-                        float(geometry.sigmoid(votes[:, 0].mean())),
+                        0.5 + math.tanh(fmean(votes[:, 0].tolist()) / 2) / 2,
                         bool(abs(seen[:, 1] - shape.box[:, 1]).max() > ASKEW * unit),
                         (first * pitch < NEAR_END, (len(steps) - last) * pitch < NEAR_END),
                     )

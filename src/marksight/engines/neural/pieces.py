@@ -1,7 +1,9 @@
 """A long line as pieces. No cell sees both its ends, so each points to the stretch round itself."""
 
+from collections.abc import Sequence
+from operator import mul
+
 import numpy as np
-from numpy.typing import NDArray
 
 from marksight import quads
 from marksight.quads import Points
@@ -19,22 +21,24 @@ def split(quad: Points, centres: Points) -> Points:
     return quads.place(quad, np.stack([u, v], axis=-1).reshape(-1, 2)).reshape(-1, 4, 2)
 
 
-def join(pieces: Points, weights: NDArray[np.floating]) -> Points:
+def join(pieces: Points, weights: Sequence[float]) -> Points:
     """The rectangle that (n, 4, 2) pieces of one line make up."""
-    corners, weights = pieces @ (1, 1j), weights / weights.sum()
-    top_left, top_right, bottom_right, bottom_left = weights @ corners
+    corners: list[list[complex]] = (pieces @ (1, 1j)).tolist()  # few, so NumPy would be slower
+    total = sum(weights)
+    top_left, top_right, bottom_right, bottom_left = (
+        sum(map(mul, weights, corner)) / total for corner in zip(*corners, strict=True)
+    )
     height = (bottom_left + bottom_right - top_left - top_right).imag / 2
     along = top_right + bottom_right - top_left - bottom_left
     centre = (top_left + top_right + bottom_right + bottom_left) / 4
-    offsets = corners.sum(axis=1) / 4 - centre
-    pull = LEVEL_PULL * height**2 + 1e-6
-    tilt = along.imag / max(along.real, 2 * abs(height), 1e-6)
-    slope = (weights @ (offsets.real * offsets.imag) + pull * tilt) / (
-        weights @ offsets.real**2 + pull
-    )
-    axis = complex(1, slope) / abs(complex(1, slope))
-    x = ((corners - centre) / axis).real
-    left, right = (x[:, 0] + x[:, 3]).min() / 2, (x[:, 1] + x[:, 2]).max() / 2
+    run = LEVEL_PULL * height**2 * total + 1e-6
+    rise = run * along.imag / max(along.real, 2 * abs(height), 1e-6)
+    for weight, piece in zip(weights, corners, strict=True):
+        offset = sum(piece) / 4 - centre
+        rise, run = rise + weight * offset.real * offset.imag, run + weight * offset.real**2
+    axis = complex(run, rise) / abs(complex(run, rise))
+    left = min((((a + d) / 2 - centre) / axis).real for a, _, _, d in corners)
+    right = max((((b + c) / 2 - centre) / axis).real for _, b, c, _ in corners)
     half = 0.5j * height / axis.real
-    whole = centre + axis * np.array([left - half, right - half, right + half, left + half])
-    return whole.view(float).reshape(4, 2)
+    whole = [centre + axis * z for z in (left - half, right - half, right + half, left + half)]
+    return np.array([(z.real, z.imag) for z in whole])
