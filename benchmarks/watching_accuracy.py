@@ -45,11 +45,18 @@ def judged(clip: Clip, events: list[Event]) -> Counter[str]:
         RIGHT: right,
         "and no other event at all": right and len(events) == len(accepted),
         WRONG: any(e.text not in labels.present for e in accepted),
+        "one character off": any(_one_off(e.text, labels.texts) for e in accepted),
+        "beside the right one": not right and any(e.text in labels.texts for e in accepted),
         "left for review": bool(moving) and not accepted,
+        "with the right guess": not accepted and any(e.text in labels.texts for e in moving),
         LOST: not moving,
         "a wrong direction": any(e.direction != clip.direction for e in moving),
         "mark not placed, so of unknown height": clip.passing.mark is None and bool(labels.texts),
     })  # fmt: skip
+
+
+def _one_off(text: str, marks: Iterable[str]) -> bool:
+    return any(len(m) == len(text) and sum(map(str.__ne__, m, text)) == 1 for m in marks)
 
 
 def frame_by_frame(clip: Clip) -> Counter[str]:
@@ -62,6 +69,7 @@ def frame_by_frame(clip: Clip) -> Counter[str]:
         file.write_text(json.dumps([m.text for m in marks if m.status == "accepted"]))
     accepted = [text for text in json.loads(file.read_text()) if text not in labels.others]
     return Counter({
+        "passes": 1,
         "best single frame: accepted and right": bool(accepted) and accepted[0] in labels.texts,
         "best single frame: accepted and wrong": bool(accepted) and accepted[0] not in labels.texts,
         "some frame accepted and right": any(text in labels.texts for text in accepted),
@@ -74,18 +82,24 @@ def tell(tallies: Iterable[Counter[str]]) -> None:
     for tally in tallies:
         total.update(tally)
     for name, count in total.items():
-        print(f"{name}: {int(count)} ({count / total['passes']:.1%})")
+        print(f"{name}: {int(count)} ({count / total['passes']:.1%})", flush=True)
 
 
 def passes(sets: PassSets) -> None:
     """A pass of every photo whose characters are 14 pixels tall or more."""
-    tell(part for c in sets.plain() for part in (judged(c, watched(c.file)), frame_by_frame(c)))
+    tell(judged(clip, watched(clip.file)) for clip in sets.plain())
 
 
 def struts(sets: PassSets) -> None:
     """Passes in which a strut hides a part of the mark in every frame."""
-    clips = sets.struts(STRUTS)
-    tell(part for c in clips for part in (judged(c, watched(c.file)), frame_by_frame(c)))
+    tell(judged(clip, watched(clip.file)) for clip in sets.struts(STRUTS))
+
+
+def frames(sets: PassSets) -> None:
+    """The same two sets read frame by frame, without pooling."""
+    for name, clips in (("passes", sets.plain()), ("struts", sets.struts(STRUTS))):
+        print(name)
+        tell(map(frame_by_frame, clips))
 
 
 def parked(sets: PassSets) -> None:

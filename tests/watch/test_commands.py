@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+import re
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -52,6 +55,21 @@ def test_a_recording_gives_json_lines_and_reading_it_again_adds_nothing(clip, tm
     for words in ("broken.mp4: not a video", "absent.mp4: no such", "in the log already: 1"):
         assert words in again.stderr
     assert b"Jo Doe" not in (tmp_path / "a.db").read_bytes()
+
+
+def test_the_demo_ends_with_a_pass():
+    assert re.search(r"G-MKST .* accepted +arrival +camera\n$", marksight("demo").stdout)
+
+
+def test_sigterm_ends_watching_cleanly(tmp_path):
+    (tmp_path / "stills").mkdir()
+    (tmp_path / "site.toml").write_text('[[camera]]\nname = "east"\nsource = "stills"\n')
+    command = [sys.executable, "-m", "marksight", "watch", tmp_path / "site.toml"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"TIME")
+        process.terminate()
+        assert (process.wait(), b"Traceback" in process.stderr.read()) == (0, False)
+    assert [file.name for file in tmp_path.glob("*.db*")] == ["movements.db"]
 
 
 def test_csv_has_local_times_merged_cameras_and_no_formulas(file):

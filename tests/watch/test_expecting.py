@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import DATA, lattice, needs_data
+from watch import parts
 from watch.scenes import NOON, until, watched
 
 from marksight import Fleet, MarksightError
 from marksight.resolve.pooling import Pooled
-from marksight.watch import Announcement, Camera, Site, Watcher
+from marksight.watch import Announcement, Camera, Site, Watcher, adsb
 from marksight.watch.adsb import Receiver, SbsMerger, parse_json
 from marksight.watch.announcements import Announcements
 from marksight.watch.fleet_list import FleetFile
@@ -91,6 +92,19 @@ def test_a_pass_carries_its_track_and_what_a_receivers_file_says(reader, clip, t
 def test_a_missing_receiver_is_reported_and_watching_goes_on(reader, clip, tmp_path, caplog):
     (event,) = watched(reader, clip, adsb=str(tmp_path / "absent.json"))
     assert (event.status, event.adsb) == ("accepted", "silent") and "no such file" in caplog.text
+
+
+def test_a_receiver_is_polled_over_http_and_one_that_has_stopped_is_reported(monkeypatch, caplog):
+    monkeypatch.setattr(adsb, "STALE", 0)
+    with parts.Web() as web:
+        web.body, stop = aircraft_json(HERE | {"hex": "a061d9"}), threading.Event()
+        receiver = Receiver(f"http://me:hush@{web.address}/aircraft.json", (CAMERA,))
+        (thread := threading.Thread(target=receiver.run, args=(stop,), daemon=True)).start()
+        until(lambda: "has the receiver stopped" in caplog.text)
+        stop.set()
+        thread.join()
+    assert [c.address for c in receiver.near(CAMERA, NOON, NOON)] == ["A061D9"]
+    assert "hush" not in caplog.text
 
 
 def test_sbs_lines_are_merged_across_reads_and_reconnections():

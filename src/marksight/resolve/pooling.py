@@ -18,15 +18,16 @@ from marksight.kinds.grammar import HIDDEN
 
 Chances = NDArray[np.float64]  # of the blank and of each symbol
 
-# Frames share their paint, their light and their reader, and so many of their errors. With this
-# correlation, any number of them is worth no more than 1 / CORRELATION independent looks.
-CORRELATION = 0.25
+# Frames share their paint, their light and their reader, and so their errors. With a correlation
+# of c, any number of them is worth no more than 1 / c independent looks.
+CORRELATION = 0.3  # on whether there is a character at a place: what hides one moves on
+SYMBOL_CORRELATION = 0.65  # on which one it is: a W that looks like an M does so in every frame
 FAINT = 0.1  # the probability from which a step counts as a symbol
 WIDE_GAP = 1.65  # pitches between two symbols from which one may be hidden between them
 HIDDEN_VOTE = 0.1  # the weight of "something hides this place" against a look that sees it
 END_VOTE = 0.15  # and of "the line ends here", which a pole beside it can feign
 BESIDE_HIDDEN = 0.4  # and of a symbol next to a hidden stretch, which may be half hidden itself
-DOUBT = 0.45  # a look's weight falls by e to this for each nat of surprise
+DOUBT = 0.6  # a look's weight falls by e to this for each nat of surprise
 MATCH, MISMATCH, GAP, OVERHANG = 1.0, -0.5, -0.7, -0.1  # scores of an alignment
 MIN_SCORE = 1.5  # below which a look is not of this line
 MAX_COLUMNS = 24
@@ -69,15 +70,25 @@ def pool(glimpses: Sequence[Glimpse], places: int) -> Pooled | None:
     votes = votes[votes.sum(axis=1) > 0] if spans else looks[0].slots
     # Looks that could not be aligned at all are no ground for greater certainty.
     count = max(min(places, len(glimpses)) * len(spans) / len(looks), 1)
-    votes = (votes / votes.sum(axis=1, keepdims=True)) ** (count / (1 + (count - 1) * CORRELATION))
+    votes = _sharpened(votes / votes.sum(axis=1, keepdims=True), count, alphabet)
     steps = np.zeros((2 * len(votes), votes.shape[1]))
-    steps[::2], steps[1::2, 0] = votes / votes.sum(axis=1, keepdims=True), 1
+    steps[::2], steps[1::2, 0] = votes, 1
     lattice = CtcLattice(_with_twins(steps, alphabet, TWIN_SHARE), alphabet)
     path = lattice.likeliest_path()
     pieced = max(spans, default=len(path)) < len(path.strip(HIDDEN))
     return Pooled(
         lattice, UNSURE_LENGTH if pieced and any(a == b for a, b in pairwise(path)) else None
     )
+
+
+def _sharpened(votes: Chances, frames: float, alphabet: str) -> Chances:
+    """Mean votes, raised to the number of independent looks that the frames are worth."""
+    symbols = np.array([False, *map(str.isalnum, alphabet)])
+    which, whether = (frames / (1 + (frames - 1) * c) for c in (SYMBOL_CORRELATION, CORRELATION))
+    sharp, shares = votes**whether, votes[:, symbols] ** which + 1e-30
+    present = votes[:, symbols].sum(axis=1, keepdims=True) ** whether
+    sharp[:, symbols] = present * shares / shares.sum(axis=1, keepdims=True)
+    return sharp / sharp.sum(axis=1, keepdims=True)
 
 
 def _with_twins(steps: Chances, alphabet: str, share: float) -> Chances:

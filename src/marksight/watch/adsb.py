@@ -24,6 +24,7 @@ MAX_CONTACTS = 50_000  # that are remembered
 POLL, TIMEOUT = 1.0, 5.0  # seconds
 SBS_SILENCE = 300.0  # seconds without a line, after which the connection may be dead
 FRESH = 30.0  # seconds for which a position holds: a standing aircraft sends one every five
+STALE = 60.0  # seconds; a running receiver writes the time into its file every second
 STEP = 2.0  # seconds between the contacts that are kept of one aircraft
 MAX_SPEED = 180.0  # knots; anything faster is flying over
 PRIVATE = 4  # in readsb's dbFlags: the address is a borrowed one
@@ -152,6 +153,7 @@ class Receiver:
             self._url = addresses.split(source, ("http", "https", *SBS_SCHEMES), "ADS-B")
         self._contacts: deque[Contact] = deque(maxlen=MAX_CONTACTS)
         self._latest: dict[str, float] = {}
+        self._answer = b"", time.monotonic()  # the last one, and since when it has been given
         self._lock = threading.Lock()
         self.heard = threading.Event()  # set once the source has answered or failed
 
@@ -196,6 +198,10 @@ class Receiver:
                         data = file.read(MAX_BYTES + 1)
                 if len(data) > MAX_BYTES:
                     raise MarksightError(f"too large: the limit is {MAX_BYTES // 10**6} MB")
+                if data != self._answer[0]:
+                    self._answer = data, time.monotonic()
+                elif time.monotonic() - self._answer[1] > STALE:
+                    raise MarksightError("it no longer changes: has the receiver stopped?")
                 yield parse_json(data)
                 stop.wait(POLL)
         finally:

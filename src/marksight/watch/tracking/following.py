@@ -39,13 +39,14 @@ class Follower:
         owners = assign(
             self.tracks, [(s, change.touches(s.quad)) for s in spots], frame, self._stills
         )
-        views = STILL_VIEWS if self._stills else 1
         for spot in sorted(spots, key=lambda spot: -len(spot.text)):
             track = owners.get(spot) or self._start(spot, frame, change)
             # What passes in front of a standing mark spoils its reading.
             wanted = track.add(spot, frame)
             if wanted and (track.moved or track.arrived or not change.touches(spot.quad)):
-                track.keep(spotter.glimpse(spot, track.sightings, views, beyond=track.moved))
+                views = STILL_VIEWS if self._stills else 1 + (track.moved and not track.identity)
+                velocity = 0j if self._stills else track.velocity
+                track.keep(spotter.glimpse(spot, track.sightings, views, velocity, track.moved))
             if track.moved or (self._stills and track.arrived and track.sightings == 1):
                 track.body = self._bodies.carrying(bounds(spot.quad), track.travel, track.body)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from marksight.reader import Reader
 from marksight.watch.sources.frames import Frame
-from marksight.watch.tracking.bodies import Bodies, Body
+from marksight.watch.tracking.bodies import MAX_LIFE, Bodies, Body
 from marksight.watch.tracking.following import SURVEY, Follower
 from marksight.watch.tracking.judging import MIN_SIGHTINGS, STOPPED, Judge, Pass
 from marksight.watch.tracking.motion import Area, Change, bounds, overlap
@@ -77,6 +77,8 @@ class PassFinder:
             due = resting >= PARKED and enough and not track.judged
             return due or self._unseen(track) > (patience if fleeting else MISSED_SURVEYS * SURVEY)
         if resting >= (STOPPED if track.identity and not self._stills else PARKED):
+            return True
+        if self._time - track.began > MAX_LIFE:
             return True
         carried = track.body is not None and track.body.whole in self._bodies.present
         inside = overlap(bounds(track.expected(self._time)), self._area.box)
