@@ -96,11 +96,13 @@ class PassSets:
         angle: float = 0.0,
         strut: bool = False,
         parked: Photo | None = None,
+        exposure: float | None = None,
     ) -> Clip:
         number = int(photo.example.file.stem)
         rng = np.random.default_rng([self._seed, number])
         drawn = min(math.exp(rng.uniform(*np.log(HEIGHTS))), photo.height)
         crossing = Crossing(photo.cutout(height or drawn), VIEW, rng, angle=angle, strut=strut)
+        crossing.exposure = exposure or crossing.exposure
         file = self.folder / f"{name}-{number:04}.mp4"
         if not file.exists():
             scene = scenery(self.scenes[rng.integers(len(self.scenes))], VIEW)

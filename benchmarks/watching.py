@@ -17,8 +17,8 @@ import watching_speed as speed
 from pass_sets import PassSets
 
 MEASURES = (
-    accuracy.passes, accuracy.struts, accuracy.frames, accuracy.parked, accuracy.empty,
-    accuracy.aiming, speed.speed, speed.live, speed.log,
+    accuracy.passes, accuracy.shutter, accuracy.struts, accuracy.frames, accuracy.parked,
+    accuracy.empty, accuracy.aiming, speed.speed, speed.live, speed.log,
     endurance.memory, endurance.crashes, endurance.disk,
 )  # fmt: skip
 

@@ -18,6 +18,7 @@ from marksight.watch.sources.recording import Recording
 
 STRUTS, PARKED, AIMED = 25, 12, 15  # passes of each case
 HEIGHTS, ANGLES = (7, 10, 14, 20), (45, 65)  # pixels; degrees, at the last height
+SHORT_EXPOSURE = 1 / 1000  # seconds
 EMPTY_SCENES, EMPTY_SECONDS, EMPTY_VIEW, EMPTY_RATE = (2, 5, 29), 600, (640, 360), 3
 
 RIGHT, WRONG, LOST = "exactly one accepted, right event", "a wrong accepted event", "no event"
@@ -88,6 +89,12 @@ def tell(tallies: Iterable[Counter[str]]) -> None:
 def passes(sets: PassSets) -> None:
     """A pass of every photo whose characters are 14 pixels tall or more."""
     tell(judged(clip, watched(clip.file)) for clip in sets.plain())
+
+
+def shutter(sets: PassSets) -> None:
+    """The same passes, filmed with a short exposure."""
+    clips = (sets.clip("shutter", photo, exposure=SHORT_EXPOSURE) for photo in sets.photos)
+    tell(judged(clip, watched(clip.file)) for clip in clips)
 
 
 def struts(sets: PassSets) -> None:

@@ -105,6 +105,11 @@ def test_an_unread_aircraft_that_holds_and_goes_on_is_one_pass_and_the_next_is_a
     assert gist(see(13, holding, crossing("", 9))) == [(None, "unread", "right")] * 2
 
 
+def test_an_aircraft_that_is_pushed_by_hand_is_a_pass(see):
+    events = see(24, going("G-ABCD", (1, 50), (23, 270)), rate=3)
+    assert gist(events) == [("G-ABCD", "accepted", "right")]
+
+
 def test_an_aircraft_that_comes_round_again_is_another_pass(see):
     events = see(9, crossing("G-ABCD"), crossing("G-ABCD", 5))
     assert gist(events) == [("G-ABCD", "accepted", "right")] * 2

@@ -93,6 +93,14 @@ def test_the_next_still_tells_whether_an_aircraft_in_the_first_was_parked(
     assert gist(watched(reader, tmp_path)) == [first]
 
 
+def test_sisters_that_trigger_a_camera_in_turn_are_not_taken_for_each_other(reader, tmp_path):
+    drop(tmp_path, 0)
+    marks = {100: "G-ABCD", 400: "G-ABCE", 700: "G-ABCF"}
+    for second, text in marks.items():
+        drop(tmp_path, second, going(text, (0, 200 + second // 100)))
+    assert gist(watched(reader, tmp_path)) == [(text, "accepted", None) for text in marks.values()]
+
+
 def test_a_live_folder_waits_for_uploads_alerts_on_silence_and_resumes(reader, tmp_path):
     (folder := tmp_path / "stills").mkdir()
     site = Site((Camera("east", str(folder), silent_after=2),), tmp_path / "a.db")

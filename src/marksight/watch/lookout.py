@@ -28,7 +28,8 @@ from marksight.watch.tracking.health import REASONS, Health
 from marksight.watch.tracking.judging import Judge, Pass
 from marksight.watch.tracking.motion import Area, Motion
 from marksight.watch.tracking.parking import Parking
-from marksight.watch.tracking.passes import BURST, PassFinder
+from marksight.watch.tracking.passes import PassFinder
+from marksight.watch.tracking.tracks import BURST
 from marksight.watch.trouble import backed_off
 
 logger = logging.getLogger(__name__)

@@ -24,7 +24,8 @@ CELL_PIXELS = 2  # changed pixels that make a changed cell
 MIN_CELLS = 3  # changed cells that are worth a closer look; a clock's last digit has fewer
 MIN_BLOB = 0.07  # of the region's longer side: nothing smaller can carry a legible mark
 JOIN = (3, 7)  # cells (down, across) over which pieces are one thing
-SHADOW = 9  # thumbnail pixels; a change that is smooth over this many is one of light
+SHADOW = 7  # thumbnail pixels; a change that is smooth over this many is one of light
+TEXTURE = 0.8  # of the contrast in such a patch, which the edge of a shadow may leave unexplained
 REFERENCE_AGE = 1.0  # seconds for which a frame is compared against, so that a crawl adds up
 EMPTY_AGE = 30.0  # seconds for which the light is taken to be as it was when nothing moved
 STILLS_BACK = 3  # a still must differ from this many before it, or else something has only left
@@ -124,7 +125,7 @@ class Motion:
             return np.zeros(self._unrest.shape, bool)
         cells = _cells(changed)
         if self._blobs(cells):
-            cells = _cells(changed & (abs(_unexplained(now, then)) > CHANGE))
+            cells = _cells(changed & _beyond_light(now, then))
         return cells
 
     def _blobs(self, cells: Grid, bridges: Grid | None = None) -> tuple[Box, ...]:
@@ -144,11 +145,12 @@ def _cells(changed: Grid) -> Grid:
     return np.sum([rows[:, n::CELL] for n in range(CELL)], axis=0) >= CELL_PIXELS
 
 
-def _unexplained(now: NDArray[Any], then: NDArray[Any]) -> NDArray[np.float32]:
-    """What is left of a difference once `then` is lit, patch by patch, as `now` is."""
+def _beyond_light(now: NDArray[Any], then: NDArray[Any]) -> Grid:
+    """Where a difference remains once `then` is lit, patch by patch, as `now` is."""
     new, old = now.astype(np.float32), then.astype(np.float32)
-    gain = (ndimage.uniform_filter(new, SHADOW) + 1) / (ndimage.uniform_filter(old, SHADOW) + 1)
-    return new - gain * old
+    light = ndimage.uniform_filter(new, SHADOW)
+    relit = old * (light + 1) / (ndimage.uniform_filter(old, SHADOW) + 1)
+    return abs(new - relit) > CHANGE + TEXTURE * ndimage.uniform_filter(abs(new - light), SHADOW)
 
 
 def overlap(first: Box, second: Box, margin: float = 0.0) -> bool:

@@ -9,12 +9,11 @@ from marksight.watch.tracking.bodies import MAX_LIFE, Bodies, Body
 from marksight.watch.tracking.following import SURVEY, Follower
 from marksight.watch.tracking.judging import MIN_SIGHTINGS, STOPPED, Judge, Pass
 from marksight.watch.tracking.motion import Area, Change, bounds, overlap
-from marksight.watch.tracking.tracks import Track
+from marksight.watch.tracking.tracks import BURST, Track
 
 GONE = 0.8  # seconds without a sign of something that has left
 MISSED_FRAMES = 2.5  # and frames, in slow video
 MAX_STEP = 2.0  # seconds between the frames of the slowest video
-BURST = 10.0  # the same between stills
 HIDDEN = 8.0  # seconds for which a mark may be behind something
 PARKED = 25.0  # seconds at rest after which a mark is judged as it is
 MISSED_SURVEYS = 3.5  # after which a standing mark is no longer followed

@@ -22,6 +22,8 @@ ALIKE = 0.55  # the similarity of two readings from which they may be of one mar
 STANDING = 3  # sightings at one place
 CLEAR = 2.5  # character heights that a mark must shift to have moved
 BRIEF = 0.4  # seconds
+ALIKE_IN_STILLS = 0.7
+BURST = 10.0  # seconds between stills of one pass, at most
 MAX_GROWTH = 1.7  # the ratio of a mark's heights in two sightings
 CREEP = 0.6  # character heights across the line that a standing mark's box may wander
 
@@ -96,15 +98,17 @@ class Track:
         if not 1 / MAX_GROWTH < spot.extent[1] / height < MAX_GROWTH:
             return math.inf
         alike = max(similarity(spot.text, seen.text) for _, seen in (*self._recent, (0, self.best)))
+        if stills and changed:  # the place says little, and after a pause a sister may have come
+            onward = alike >= ALIKE_IN_STILLS and seconds <= BURST
+            stayed = alike == 1 and same_place(self.last.quad, spot.quad)
+            return 0 if stayed else 2 - alike if onward else math.inf
         # Where a moving mark was a while ago, there may now be the one that follows it.
-        outdated = self.moved and changed and seconds > BRIEF and not stills
+        outdated = self.moved and changed and seconds > BRIEF
         if same_place(self.last.quad, spot.quad) and alike >= ALIKE and not outdated:
             return 1 - alike
         if not changed or (outdated and self._is_leaving(frame)):
             return math.inf
         shift = spot.centre - self.last.centre
-        if stills:
-            return 2 - alike if alike >= ALIKE else math.inf
         miss = (shift - self.velocity * seconds) / quads.direction(self.last.quad)
         slack = 0.4 * abs(self.velocity) * seconds
         room = max(length, spot.extent[0], self.best.extent[0])
