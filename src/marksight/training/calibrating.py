@@ -13,12 +13,12 @@ SCALES = (1.0, 0.8, 0.65, 0.5, 0.4)
 
 
 def calibrate(reader: Reader, examples: Sequence[Example]) -> Calibration:
-    return Calibration().fitted([case for example in examples for case in _cases(reader, example)])
+    return Calibration().fitted([case for example in examples for case in cases(reader, example)])
 
 
-def _cases(reader: Reader, example: Example) -> Iterator[Case]:
+def cases(reader: Reader, example: Example, scales: Sequence[float] = SCALES) -> Iterator[Case]:
     grey = pictures.load(example.file)
-    for scale in SCALES:
+    for scale in scales:
         trace = reader.trace(pictures.scaled(grey, scale))
         for sighting in trace.sightings:
             yield evidence_of(reader.resolver.readings(sighting.lattices)), example.present
