@@ -35,10 +35,9 @@ def split(url: str, schemes: Collection[str], purpose: str) -> SplitResult:
             return parts
     except ValueError:
         pass
-    starts = ", ".join(schemes)
     raise MarksightError(
-        f"{purpose}: {shown(url) if is_url(url) else 'this'} cannot be used: give a scheme ({starts}) "
-        "and a host, and in a password write / as %2F, # as %23, ? as %3F and @ as %40"
+        f"{purpose}: {shown(url) if is_url(url) else 'this'} cannot be used: give a scheme "
+        f"({', '.join(schemes)}) and a host, and in a password write @ / # ? as %40 %2F %23 %3F"
     )
 
 

@@ -37,7 +37,7 @@ class Recorder:
         self.log, self._stored, self._changed = log, stored, changed
         self._waiting: dict[Hashable, Write | _Addition] = {}
         self._numbers, self._lock = count(), threading.RLock()
-        self._trouble = Trouble("the log cannot be written, so events wait in memory")
+        self._trouble = Trouble("writing the log")
         self.repeats = 0
 
     @property
@@ -80,7 +80,7 @@ class Recorder:
                         self._stored(write.event)
                         self._changed()
             except LogError as error:
-                self._trouble.failed(str(error))
+                self._trouble.failed(f"{error} (events wait in memory)")
             else:
                 self._trouble.over()
 
