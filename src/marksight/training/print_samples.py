@@ -27,7 +27,7 @@ from marksight.training.tiles import TILE, tile_targets
 
 WIDTHS = (72, 128, 128, 184)  # pixels; a batch has one of them
 READER_HEIGHTS = (8.0, 36.0)  # pixels of digit height in the picture
-PROSE, HANDWRITTEN, UPSIDE_DOWN, ALONE = 0.13, 0.07, 0.02, 0.36  # shares of the strips
+PROSE, HANDWRITTEN, UPSIDE_DOWN, ALONE = 0.2, 0.09, 0.02, 0.36  # shares of the strips
 PLAIN = 0.3  # share of the strips whose glyphs are just as their font has them
 REAL = 0.5
 USES = 3
@@ -55,6 +55,13 @@ def _put_real(row: Row, site: Site) -> None:
     edges = np.linspace(left, right, len(spelling) + 1).tolist()
     row.symbols += zip(spelling, edges, edges[1:], strict=False)
     row.numbers.append((left, right, True))
+
+
+def _letter(row: Row, rng: np.random.Generator) -> tuple[float, float, bool]:
+    """Where prose is looked at: mostly at a word's end, whose letter stands as free as a digit."""
+    _, left, right = choose([symbol for symbol in row.symbols if symbol[0] == OTHER], rng)
+    x = choose([left, left, right - CAP / 2, rng.uniform(left, right)], rng)
+    return x, x + CAP / 2, False
 
 
 class PrintStrips:
@@ -92,12 +99,14 @@ class PrintStrips:
         side = int(view)
         plain = rng.random() < PLAIN
         mask = np.pad(row.mask() if plain else restyle(row.mask(), rng), ((0, 0), (side, side)))
-        left, right, _ = row.numbers[0] if row.numbers else (view / 2, row.x - view / 2, False)
+        left, right, _ = row.numbers[0] if row.numbers else _letter(row, rng)
         left, right = left + side, right + side
 
         top, height = float(TOP), float(CAP)
         if alone and rng.random() < 0.5:  # the box is then a crop's ink
             top, height = _ink_rows(mask, rng)
+        elif not row.numbers and rng.random() < 0.7:  # a box that has settled on one letter
+            top, height = TOP + CAP * rng.uniform(0.05, 0.65), CAP * rng.uniform(0.55, 1.05)
         error = 2.2 if rng.random() < 0.25 else 1.0
         grow, rise, wide, tilt = rng.normal(size=4).clip(-2.3, 2.3) * (0.08, 0.06, 0.11, 0.012)
         middle, height = top + height * (0.5 + rise * error), height * np.exp(grow * error)
@@ -155,7 +164,7 @@ class PrintStrips:
         compositor, row, chance = Compositor(self.case, rng), Row(), rng.random()
         real = width in self._real and (rng.random() < REAL or width not in WIDTHS)
         if chance < PROSE and not real:
-            compositor.words(row, 1.2 * view)
+            compositor.words(row, view * rng.uniform(0.1, 1.3))
             return row, False, False
         alone = rng.random() < (0.8 if real else ALONE)
         room = (view / CAP - (1.0 if alone else 2.2)) / 0.62  # digits

@@ -41,8 +41,9 @@ LEVEL = 0.2  # text heights by which a line may rise
 CLEAR = 0.9  # a run this sure needs no second look; two looks need its square, and so on
 # Further looks: a box's top and bottom in the line's own frame, and how much it is stretched.
 VIEWS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
-PRINTED = 0.6  # the least probability that a run is print
+PRINTED = 0.8  # the least probability that a run is print
 HANDWRITTEN = "it looks handwritten, and this model reads print"
+FAR_TALLER = 2.5  # a line so much taller than a box within it does not stand for that box
 ROW = 64  # pixels; found lines are looked up by bands this tall
 
 
@@ -84,8 +85,10 @@ class LineEngine:
         bands: dict[int, list[Points]] = defaultdict(list)
 
         def is_new(line: Points) -> bool:
+            height = quads.extent(line)[1]
             return not any(
-                quads.covers(old, line) for old in bands[int((line[0, 1] + line[2, 1]) / 2 // ROW)]
+                quads.covers(old, line) and quads.extent(old)[1] < FAR_TALLER * height
+                for old in bands[int((line[0, 1] + line[2, 1]) / 2 // ROW)]
             )
 
         for box in filter(is_new, boxes):
