@@ -27,5 +27,16 @@ def test_a_lone_dot_or_small_ring_gets_a_digits_height_and_a_large_ring_keeps_it
     assert [quads.extent(box)[1] for box in boxes] == [30, 30, 22]
 
 
+def test_a_ring_between_the_two_sizes_is_left_open():
+    shapes = (
+        ((20, 25, 29, 34), None),
+        ((17, 22, 32, 37), None),
+        ((17, 22, 32, 37), 20),
+        ((14, 19, 35, 40), None),
+    )
+    crops = [crop(lambda pen, s=s: pen.ellipse(*s, outline=20, width=3)) for s in shapes]
+    assert list(map(ink.is_zero_or_five, crops)) == [False, True, False, False]
+
+
 def test_bare_paper_has_no_box():
     assert ink.box(crop(lambda pen: pen.point((9, 9), 220))) is None

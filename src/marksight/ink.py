@@ -12,9 +12,11 @@ from marksight.quads import Points
 MIN_CONTRAST = 20  # grey levels between paper and ink
 THIN_ROW = 0.1  # of the fullest row's ink; rows with less hold only a comma's or a slash's tail
 # Alone, a dot or a ring is a zero or a five only by its size in the crop.
+NARROW = 1.5  # of its height; a wider crop was not cut for one digit
 SQUARE = (0.55, 1.7)  # widths over heights
 EVEN = 0.72  # of its ink, which a half turn leaves in place
-RING_FILL = 0.27  # of a crop's height
+RING_FILL = 0.27  # of a crop's height: a smaller ring is taken for a zero
+EITHER = (0.2, 0.33)  # and between these it could be either
 DIGIT_FILL, DOT_FILL = 0.5, 0.33  # of a crop's height by a digit, and of a digit's by a zero
 
 
@@ -59,11 +61,25 @@ def box(pixels: Pixels, roomy: bool = False) -> Points | None:
         band = [y for y in band if counts[y] > least]
     top, bottom = band[0], band[-1] + 1
     height, rows, grow = bottom - top, len(pixels), 0.0
-    if not (roomy or pixels.shape[1] > 1.5 * rows) and _is_zero(
+    if not (roomy or pixels.shape[1] > NARROW * rows) and _is_zero(
         inked[top:bottom, left:right], rows
     ):
         grow = max(min(DIGIT_FILL * rows, height / DOT_FILL) - height, 0) / 2
     return quads.rectangle(left, top - grow, right, bottom + grow)
+
+
+def is_zero_or_five(pixels: Pixels) -> bool:
+    """Whether a crop's lone ring is of a size that leaves it open which it is."""
+    found = box(pixels, roomy=True)
+    if found is None:
+        return False
+    (left, top), (right, bottom) = found[[0, 2]].astype(int).tolist()
+    hollow = darkness(pixels)[(top + bottom) // 2, (left + right) // 2] < 0.5
+    return bool(
+        hollow
+        and EITHER[0] < (bottom - top) / len(pixels) < EITHER[1]
+        and pixels.shape[1] <= NARROW * len(pixels)
+    )
 
 
 def _is_zero(blot: NDArray[np.bool_], rows: int) -> bool:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
 
+from marksight import ink
 from marksight.engines.engine import Engine, Sighting
 from marksight.engines.neural.model import Model
 from marksight.errors import MarksightError
@@ -22,6 +23,7 @@ from marksight.results import Mark
 
 ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
 AT_EDGE = "the picture's edge may cut it"
+RING = "a ring of this size may be 0 or 5"
 
 FilePath = str | os.PathLike[str]
 
@@ -84,13 +86,17 @@ class Pipeline:
 
 
 def resolve(resolver: Resolver, scene: Scene, sightings: Sequence[Sighting]) -> list[Mark]:
-    return [
+    marks = [
         mark
         for s in sightings
         for mark in resolver.marks(
             s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad) else s.doubt
         )
     ]
+    ring = [mark.text for mark in marks] in (["0"], ["5"])
+    if ring and scene.crop is not None and ink.is_zero_or_five(scene.crop):
+        return [replace(marks[0], status="uncertain", doubt=RING)]
+    return marks
 
 
 def other_engine(

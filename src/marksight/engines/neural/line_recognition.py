@@ -41,7 +41,7 @@ LEVEL = 0.2  # text heights by which a line may rise
 CLEAR = 0.9  # a run this sure needs no second look; two looks need its square, and so on
 # Further looks: a box's top and bottom in the line's own frame, and how much it is stretched.
 VIEWS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
-PRINTED = 0.8  # the least probability that a run is print
+PRINTED = 0.8  # the least probability that a run is print; one digit cannot show it
 HANDWRITTEN = "it looks handwritten, and this model reads print"
 FAR_TALLER = 2.5  # a line so much taller than a box within it does not stand for that box
 ROW = 64  # pixels; found lines are looked up by bands this tall
@@ -122,7 +122,8 @@ class LineEngine:
                 )
         printed = fmean(view.printed for view in views if view)
         lattices = tuple(view.lattice if view else self._nothing for view in views)
-        doubt = HANDWRITTEN if printed < PRINTED else PARTLY_HIDDEN if any(run.open_ends) else None
+        written = printed < PRINTED and len(re.findall(r"\d", run.lattice.likeliest_path())) > 1
+        doubt = HANDWRITTEN if written else PARTLY_HIDDEN if any(run.open_ends) else None
         return Sighting(run.line, lattices, doubt)
 
     def _again(self, picture: Pyramid, line: Points, box: Points, stretch: float = 1) -> Run | None:

@@ -113,7 +113,9 @@ def mobile(figure: Figure) -> Number | None:
 
 
 def date(figure: Figure) -> Number | None:
-    if len(figure.groups) != 3 or figure.signs not in ("//", "--", "..") or figure.prefix:
+    if len(figure.groups) != 3 or figure.signs not in ("//", "--", "..", "  ") or figure.prefix:
+        return None
+    if figure.signs == "  " and figure.sizes != (4, 2, 2):  # some fonts print no slash
         return None
     # Slashes keep their order on the page, but some write the day first.
     groups = figure.groups[::-1] if figure.signs != "--" and figure.sizes[2] == 4 else figure.groups
@@ -157,6 +159,8 @@ def amount(figure: Figure) -> Number | None:
 def plain(figure: Figure) -> Number:
     """Any number: grouping marks go, a slash stays, and a decimal mark is a point."""
     signs = figure.signs
+    if signs == "  " and (day := date(figure)) and day.valid:
+        return Number(day.text, POOR * 2 / 3)
     dropped = " -|," + (
         DECIMAL if figure.thousands and len(signs) > 1 and set(signs) == {DECIMAL} else ""
     )

@@ -13,8 +13,8 @@ IRREGULAR = 0.15  # a misread comma, or a zero taken for a point
 TOUCHING_A_WORD = 0.3
 BESIDE_A_POINT = 0.3  # which may be a zero that is set low
 CROWDED = 0.3  # only a space or a sign parts it from another number
-# Among words, dots pass for 0, alef for 1 and heh for 5, and any stroke for some digit.
-ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.03, 0.2
+# Among words, dots pass for 0, alef for 1, ain for 4, heh for 5 and waw for 9.
+ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.08, 0.2
 
 BROKEN = "something unreadable stands within it"
 PIECE = "it may be part of a longer number"
@@ -22,6 +22,7 @@ SIGNS = "its commas or points are unusual"
 ORDER = "its groups may be in reverse order"
 APART = "its groups may be separate numbers"
 
+_LETTER = re.compile("0?[1459]|55")  # with a full stop, or two letters as in ده
 # Each is matched on both sides, from the number outward.
 _WORD = re.compile(rf"^[.,]?{OTHER}", re.MULTILINE)
 _POINT = re.compile(r"^[.,]", re.MULTILINE)
@@ -42,7 +43,7 @@ def odds(spelling: str, figure: Figure, alone: bool) -> float:
     if alone:
         return weight
     digits = figure.digits
-    lone = LONE_LOOK_ALIKE if digits in ("1", "5") else LONE if len(digits) == 1 else 1
+    lone = LONE_LOOK_ALIKE if _LETTER.fullmatch(digits) else LONE if len(digits) == 1 else 1
     return weight * (lone if digits.strip("0") else ONLY_ZEROS)
 
 

@@ -29,6 +29,7 @@ const PERSIAN = {
   "it looks handwritten, and this model reads print": "دست‌نویس به نظر می‌رسد و این مدل متن چاپی می‌خواند",
   "something unreadable stands within it": "بخشی ناخوانا در میان آن است",
   "its groups may be in reverse order": "شاید ترتیب گروه‌های آن وارونه باشد",
+  "a ring of this size may be 0 or 5": "حلقه‌ای به این اندازه شاید ۰ باشد یا ۵",
   "there are several numbers here": "چند عدد در اینجا هست",
   "its commas or points are unusual": "جداکننده‌های آن نامعمول است",
   "it may be part of a longer number": "شاید بخشی از عددی بلندتر باشد",

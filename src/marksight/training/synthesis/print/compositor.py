@@ -28,6 +28,7 @@ PRINTED_AS = {THOUSANDS: ",,,٬٬،", DECIMAL: "..٫", "-": "---–"}  # in a Pe
 STOPS = "()[]«»::::%٪*=#؛؟!"
 BOXED_SHARE, SPACED_SHARE = 0.035, 0.08
 LOW_ZEROS = 0.08  # a few fonts set a fat zero almost on the baseline
+LACKING_SHARE = 0.12  # of numbers, whose font has no signs and prints a box for each
 MIXED_SHARE = 0.06  # of numbers, whose 4, 5 and 6 come in both shapes
 
 
@@ -158,6 +159,7 @@ class Compositor:
     def _glyphs(self, text: str) -> dict[str, Glyph]:
         """A glyph for each symbol. Sizes vary a little, to stand for the fonts not at hand."""
         rng, fount, glyphs = self.rng, self.fount, {}
+        lacking = _stand_in(rng) if rng.random() < LACKING_SHARE else None
         varied, mixed = rng.random() < 0.5, rng.random() < MIXED_SHARE
         for symbol in dict.fromkeys(text.replace(" ", "")):
             if symbol.isdigit():
@@ -167,6 +169,8 @@ class Compositor:
                 glyph = source.glyphs[source.digits[int(symbol)]]
                 dot = symbol == "0" and fount is not self.latin
                 glyphs[symbol] = _varied(glyph, dot, rng) if varied else glyph
+            elif lacking and symbol in "/-,":
+                glyphs[symbol] = lacking
             else:
                 forms: Sequence[str] = PRINTED_AS.get(symbol, symbol)
                 own = [form for form in forms if form in fount.glyphs and fount is not self.latin]
@@ -190,6 +194,18 @@ class Compositor:
             row.put(glyph, symbol)
             row.x = start + width + gap
         row.symbols.append((RULE, row.x - gap - 1, row.x - gap + 1))
+
+
+def _stand_in(rng: np.random.Generator) -> Glyph:
+    width, height, drop, side = (
+        (CAP * rng.uniform((0.45, 0.9, 0, 0.03), (0.8, 1.3, 0.25, 0.15))).astype(int).tolist()
+    )
+    mask = np.zeros((ROWS, width + 2 * (side + OVERHANG)), np.uint8)
+    left, bottom = OVERHANG + side, TOP + CAP + drop
+    mask[bottom - height : bottom, left : left + width] = 255
+    pen = int(rng.integers(1, 4))
+    mask[bottom - height + pen : bottom - pen, left + pen : left + width - pen] = 0
+    return Glyph(mask)
 
 
 def _varied(glyph: Glyph, dot: bool, rng: np.random.Generator) -> Glyph:
