@@ -54,7 +54,7 @@ def box(pixels: Pixels, roomy: bool = False) -> Points | None:
         if filled
     )
     band = max(bands, key=lambda band: sum(counts[band[0] : band[-1] + 1]))
-    columns = inked[band[0] : band[-1] + 1].any(axis=0).nonzero()[0]
+    columns = np.flatnonzero(inked[band[0] : band[-1] + 1].any(axis=0))
     left, right = int(columns[0]), int(columns[-1]) + 1
     if right - left > 2 * len(band):
         least = THIN_ROW * max(counts[band[0] : band[-1] + 1])

@@ -17,7 +17,6 @@ from marksight.quads import Points
 # Points of a box, in its own frame, that must lie in the picture. A clipped corner does no harm,
 # but past the end, the gap to a next character must be seen to be empty.
 IN_VIEW = ((0.02, 0.5), (0.1, 0.15), (0.95, 0.15), (1.03, 0.5), (0.95, 0.85), (0.1, 0.85))
-LONG_LINE, END_GAP = 8.0, 0.2  # text heights
 CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
 ROOM = 0.3  # text heights
 MAX_CROP_MARGIN = 400  # pixels
@@ -57,19 +56,16 @@ class Scene:
         boxes = [quads.rectangle(x, y, width - x, height - y) + self.margin for x, y in insets]
         return boxes if self.margin else []
 
-    def at_edge(self, quad: Points) -> bool:
-        length, height = quads.extent(quad)
-        xs, ys = quad.T.tolist()
-        if (
-            min(*xs, *ys, self.picture.size[0] - max(xs), self.picture.size[1] - max(ys))
-            > height / 2
-        ):
+    def at_edge(self, quad: Points, end_gap: float = 0) -> bool:
+        """With `end_gap`, so many text heights must be seen past both ends."""
+        height, (xs, ys) = quads.extent(quad)[1], quad.T.tolist()
+        width, tall = self.picture.size
+        if min(*xs, *ys, width - max(xs), tall - max(ys)) > height:
             return False
-        if length > LONG_LINE * height:  # its ends are judged as a short line's are
-            ends = quads.place(quads.lengthened(quad, END_GAP, END_GAP), [(0, 0.5), (1, 0.5)])
-            corners = np.concatenate([ends, quads.place(quad, IN_VIEW[1:3] + IN_VIEW[4:])])
-        else:
-            corners = quads.place(quad, IN_VIEW)
+        corners = quads.place(quad, IN_VIEW)
+        if end_gap:
+            ends = quads.place(quads.lengthened(quad, end_gap, end_gap), [(0, 0.5), (1, 0.5)])
+            corners = np.concatenate([ends, corners[[1, 2, 4, 5]]])
         return bool((corners < 0).any() or (corners > self.picture.size).any())
 
     def displayed(self, quad: Points) -> tuple[tuple[float, float], ...]:

@@ -23,6 +23,7 @@ from marksight.results import Mark
 
 ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
 AT_EDGE = "the picture's edge may cut it"
+END_GAP = 0.6  # text heights past a number, within which a next digit would begin
 RING = "a ring of this size may be 0 or 5"
 
 FilePath = str | os.PathLike[str]
@@ -86,11 +87,12 @@ class Pipeline:
 
 
 def resolve(resolver: Resolver, scene: Scene, sightings: Sequence[Sighting]) -> list[Mark]:
+    gap = END_GAP if isinstance(resolver, NumberResolver) else 0
     marks = [
         mark
         for s in sightings
         for mark in resolver.marks(
-            s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad) else s.doubt
+            s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad, gap) else s.doubt
         )
     ]
     ring = [mark.text for mark in marks] in (["0"], ["5"])

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from marksight.cli import options
-from marksight.cli.reports import csv_line
 from marksight.cli.terminal import complain, printable, with_progress
+from marksight.csv_lines import csv_line
 from marksight.parallel import ordered_map
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from marksight.cli.reports import csv_line
 from marksight.cli.terminal import complain, printable
 from marksight.cli.watch import zone_option
+from marksight.csv_lines import csv_line
 from marksight.errors import MarksightError
 
 if TYPE_CHECKING:
@@ -220,7 +220,7 @@ def _aligned(rows: Iterator[list[str]]) -> Iterator[str]:
 
 def _save(tables: Sequence["Table"], out: Path) -> None:
     """An earlier export is replaced only by a finished one."""
-    from marksight.watch.log.export import text_rows, write_workbook
+    from marksight.watch.log.export import write_csv, write_workbook
 
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise click.UsageError("--out must name a .csv or .xlsx file")
@@ -230,8 +230,7 @@ def _save(tables: Sequence["Table"], out: Path) -> None:
             if out.suffix.lower() == ".xlsx":
                 write_workbook(tables, file)
             else:
-                file.write("\ufeff".encode())  # without it Excel takes UTF-8 for a code page
-                file.writelines(f"{csv_line(row)}\r\n".encode() for row in text_rows(tables[0]))
+                write_csv(tables[0], file)
         os.replace(partial, out)
     except OSError as error:
         raise OSError(

@@ -9,7 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from marksight.cli.reports import Format, csv_line
+from marksight.cli.reports import Format
+from marksight.csv_lines import csv_line
 from marksight.errors import MarksightError
 
 FORMATS = {

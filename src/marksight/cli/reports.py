@@ -1,12 +1,11 @@
 """Write results as a table, JSON lines or CSV, one picture at a time."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 from marksight.cli.terminal import printable
+from marksight.csv_lines import csv_line
 from marksight.results import Mark, Result
 
 CSV_COLUMNS = (
@@ -14,7 +13,6 @@ CSV_COLUMNS = (
     "alternatives", "quad", "error",
 )  # fmt: skip
 FARSI_COLUMNS = ("kind", "printed", "valid", "repaired", "fields")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 LEFT_TO_RIGHT = "\u200e"  # after a plate's letter, or a terminal would turn the rest round
 
 
@@ -22,16 +20,6 @@ class Format(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
-
-
-def csv_line(cells: Iterable[object]) -> str:
-    """One CSV row, without its line end. What a spreadsheet would run gets a leading apostrophe."""
-    texts = ("" if cell is None else str(cell) for cell in cells)
-    line = io.StringIO()
-    csv.writer(line).writerow(
-        "'" + t if t != "-" and t.startswith(FORMULA_STARTS) else t for t in texts
-    )
-    return line.getvalue().removesuffix("\r\n")
 
 
 class Report:

@@ -56,7 +56,8 @@ def create_app(settings: Settings, opened: ExitStack, stopping: asyncio.Event) -
     site, threads = settings.site, settings.threads or cores()
     chosen = site or settings
     watcher = opened.enter_context(closing(Watcher(site))) if site else None
-    fleet_file = FleetFile(chosen.fleet) if chosen.fleet else None
+    own_list = FleetFile(settings.fleet) if settings.fleet and not watcher else None
+    fleet_file = watcher.fleet_file if watcher else own_list
     # A connection of its own, so that a long export never holds up a camera.
     log = opened.enter_context(MovementLog(chosen.log, create=False)) if chosen.log else None
     workers = opened.enter_context(ThreadPoolExecutor(threads))
@@ -66,9 +67,9 @@ def create_app(settings: Settings, opened: ExitStack, stopping: asyncio.Event) -
         return fleet_file.fleet if fleet_file else None
 
     async def follow_fleet() -> None:
-        while fleet_file:
+        while own_list:
             await asyncio.sleep(FLEET_CHECK)
-            await asyncio.to_thread(fleet_file.refresh)
+            await asyncio.to_thread(own_list.refresh)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

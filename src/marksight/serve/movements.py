@@ -14,7 +14,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, Response, StreamingResponse
 
 from marksight import pictures
-from marksight.cli.reports import csv_line
 from marksight.serve import reviewed, schemas
 from marksight.serve.jpegs import JPEG, jpeg_response
 from marksight.serve.schemas import Text
@@ -100,7 +99,9 @@ def router(log: MovementLog, review: Reviewer, closing: asyncio.Event) -> APIRou
         """As `marksight log --out`. A workbook also has the totals and the uncovered hours."""
         tables = export.Export(log, found, log.zone)
         if format == "csv":
-            return _download(partial(_write_csv, tables.movements()), "movements.csv", "text/csv")
+            return _download(
+                partial(export.write_csv, tables.movements()), "movements.csv", "text/csv"
+            )
         sheets = [tables.movements(), tables.totals(), tables.gaps()]
         return _download(partial(export.write_workbook, sheets), "movements.xlsx", WORKBOOK)
 
@@ -171,11 +172,6 @@ async def _changes(log: MovementLog, position: int, closing: asyncio.Event) -> A
             idle += 1
             if idle % KEEP_ALIVE == 0:
                 yield ":\n\n"
-
-
-def _write_csv(table: export.Table, file: IO[bytes]) -> None:
-    file.write("\ufeff".encode())
-    file.writelines(f"{csv_line(row)}\r\n".encode() for row in export.text_rows(table))
 
 
 def _download(write: Callable[[IO[bytes]], None], name: str, media_type: str) -> Response:

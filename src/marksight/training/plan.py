@@ -39,10 +39,9 @@ class Plan:
     def fingerprint(self) -> str:
         """Of what a resumed run must share with the one that was stopped."""
         rows = [[(e.file.name, e.texts) for e in part] for part in (self.fitted, self.aside)]
-        rows += [[(b.file.name, ("",)) for b in self.boxed]] * bool(self.boxed) + [[]] * self.crop
-        return sha256(repr((self.kind, self.base and self.base.name, rows)).encode()).hexdigest()[
-            :16
-        ]
+        base = self.base and self.base.name
+        more = [self.crop, [b.file.name for b in self.boxed]] if self.crop or self.boxed else []
+        return sha256(repr((self.kind, base, rows, *more)).encode()).hexdigest()[:16]
 
     @property
     def checkpoints(self) -> Path:

@@ -51,7 +51,7 @@ class Watcher:
         self.site, self._follow = site, follow
         self._reader = reader or Reader(model=site.model)
         neural_engine(self._reader)
-        self._fleet = FleetFile(site.fleet) if site.fleet else None
+        self.fleet_file = FleetFile(site.fleet) if site.fleet else None
         self._receiver = Receiver(site.adsb, site.cameras) if site.adsb else None
         self._announcements = Announcements([camera.name for camera in site.cameras])
         self._identifier = Identifier(self._reader, self._announcements, self._receiver)
@@ -226,8 +226,8 @@ class Watcher:
             courier.wake.set()
 
     def _use_fleet(self) -> None:
-        if self._fleet and self._fleet.fleet is not self._identifier.fleet:
-            self._identifier.use(self._fleet.fleet, self.site.fleet_only)
+        if self.fleet_file and self.fleet_file.fleet is not self._identifier.fleet:
+            self._identifier.use(self.fleet_file.fleet, self.site.fleet_only)
 
     def _chores(self, stop: threading.Event) -> None:
         expired = -EXPIRY
@@ -238,8 +238,8 @@ class Watcher:
             if stop.wait(TICK):
                 return
             self.recorder.retry()
-            if self._fleet:
-                self._fleet.refresh()
+            if self.fleet_file:
+                self.fleet_file.refresh()
                 self._use_fleet()
 
     def _sic(self, camera: Camera) -> int:

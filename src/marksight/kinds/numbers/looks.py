@@ -44,6 +44,7 @@ def odds(spelling: str, figure: Figure, alone: bool) -> float:
         return weight
     digits = figure.digits
     lone = LONE_LOOK_ALIKE if _LETTER.fullmatch(digits) else LONE if len(digits) == 1 else 1
+    lone *= TOUCHING_A_WORD if len(digits) == 1 and _WORD.search(sides) else 1  # or is its letter
     return weight * (lone if digits.strip("0") else ONLY_ZEROS)
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+from marksight.csv_lines import csv_line
 from marksight.errors import MarksightError
 from marksight.resolve.fleet import Fleet
 from marksight.watch import require_extra, times
@@ -137,6 +138,11 @@ def text_rows(table: Table) -> Iterator[list[str]]:
             else str(cell)
             for cell in row
         ]
+
+
+def write_csv(table: Table, file: IO[bytes]) -> None:
+    file.write("\ufeff".encode())  # without it Excel takes UTF-8 for a code page
+    file.writelines(f"{csv_line(row)}\r\n".encode() for row in text_rows(table))
 
 
 def write_workbook(tables: Iterable[Table], file: IO[bytes]) -> None:
