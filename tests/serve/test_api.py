@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import select
 import socket
 import subprocess
 import sys
@@ -84,9 +85,12 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(client):
 
 def test_a_full_queue_gives_503_and_recovers(client):
     with ExitStack() as waiting:
-        for _ in range(80):
-            waiting.enter_context(begin_upload(client, "Content-Length: 1000"))
-        assert any(read(client, b"x").status_code == 503 for _ in range(50))
+        uploads = [
+            waiting.enter_context(begin_upload(client, "Content-Length: 1000")) for _ in range(66)
+        ]
+        refused, *_ = select.select(uploads, [], [], 30)[0]
+        assert b" 503 " in refused.recv(1000)
+        assert read(client, b"x").status_code == 503
         assert client.get("/v1/site").status_code == 200
     assert any(read(client, jpeg()).status_code == 200 for _ in range(50))
 

@@ -14,7 +14,7 @@ TOUCHING_A_WORD = 0.3
 BESIDE_A_POINT = 0.3  # which may be a zero that is set low
 CROWDED = 0.3  # only a space or a sign parts it from another number
 # Among words, dots pass for 0, alef for 1, ain for 4, heh for 5 and waw for 9.
-ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.08, 0.2
+ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.08, 0.15
 
 BROKEN = "something unreadable stands within it"
 PIECE = "it may be part of a longer number"
