@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from marksight.errors import PictureError, describe
 
+FilePath = str | os.PathLike[str]
+
 SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif", ".hif",
     ".tif", ".tiff", ".bmp", ".gif", ".pgm", ".ppm", ".jp2",
@@ -17,14 +19,15 @@ WINDOWS_HIDDEN = 0x2
 
 
 def expand(
-    paths: Iterable[str | os.PathLike[str]], also: tuple[str, ...] = ()
+    paths: FilePath | Iterable[FilePath], also: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, str | PictureError]]:
     """Each path, with a folder replaced by the pictures under it, in order of name.
 
     Files that end as one of `also` count as pictures too.
     Yields a name with the path to read, or with the reason why a folder cannot be listed.
     """
-    for path in (os.fspath(path) for path in paths):
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in (os.fspath(path) for path in given):
         if os.path.isdir(path):
             yield from _walk(path, SUFFIXES + also, set())
         else:

@@ -1,6 +1,5 @@
 """Read forms: named regions, each of which should hold one number of a known kind."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ from PIL import Image
 
 from marksight import folders, pages, pdf, tables
 from marksight.errors import MarksightError, PictureError, TableError
+from marksight.folders import FilePath
 from marksight.kinds import kind_named
 from marksight.kinds.kind import Kind
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
-from marksight.pipeline import FilePath, resolve
+from marksight.pipeline import resolve
 from marksight.portable import Portable, anchored
 from marksight.reader import Reader
 from marksight.resolve.numbers import NumberResolver, Setting
@@ -133,7 +133,8 @@ class FormReader(Portable):
         self.fields = load_fields(Path(fields))
         self._reader = Reader([field.kind.name for field in self.fields], **options)
         self._length = max(field.page for field in self.fields)
-        self._resolvers = {field.name: self._resolver(field.kind) for field in self.fields}
+        self._resolvers = {kind.name: self._resolver(kind) for kind in self._reader.kinds}
+        self._blank: Mapping[str, Mark | None] = {field.name: None for field in self.fields}
         own = {k: v for k, v in self._reader._options.items() if k != "kind"}
         self.travels_as(fields=anchored(fields), **own)
 
@@ -156,8 +157,7 @@ class FormReader(Portable):
         executor: Executor | None = None,
     ) -> Iterator[Form]:
         """The forms in files and folders, in order. A PDF or TIFF may hold many."""
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return self.forms(pages.split(folders.expand(given, folders.DOCUMENTS)), threads, executor)
+        return self.forms(pages.split(folders.expand(paths, folders.DOCUMENTS)), threads, executor)
 
     def forms(
         self,
@@ -173,13 +173,13 @@ class FormReader(Portable):
             return begun
 
         def lost(own: Sequence[pages.Page]) -> Form:
-            return Form(own[0].name, own[0].number, dict.fromkeys(self._resolvers), pages.FATAL)
+            return Form(own[0].name, own[0].number, dict(self._blank), pages.FATAL)
 
         forms = (list(own) for _, own in groupby(sheets, form_number))
         return ordered_map(self._form, forms, threads, executor, lost)
 
     def _form(self, sheets: Sequence[pages.Page]) -> Form:
-        marks: dict[str, Mark | None] = dict.fromkeys(self._resolvers)
+        marks = dict(self._blank)
         errors = []
         for index, sheet in enumerate(sheets, 1):
             try:
@@ -194,11 +194,12 @@ class FormReader(Portable):
             field.check(grey)
         models = dict.fromkeys(field.kind.model for field in fields)
         traces = {model: self._reader.pipelines[model].trace(grey) for model in models}
-        for field in fields:
-            trace, resolver = traces[field.kind.model], self._resolvers[field.name]
+        for kind, model in {field.kind.name: field.kind.model for field in fields}.items():
+            trace, resolver = traces[model], self._resolvers[kind]
             found = resolve(resolver, trace.scene, trace.sightings)
             if isinstance(resolver, NumberResolver):
                 found = list(resolver.paired(found))
-            inside = [mark for mark in found if field.holds(mark, grey.size)]
-            marks[field.name] = next(iter(resolver.merge(inside)), None)
+            for field in (field for field in fields if field.kind.name == kind):
+                inside = [mark for mark in found if field.holds(mark, grey.size)]
+                marks[field.name] = next(iter(resolver.merge(inside)), None)
         return marks

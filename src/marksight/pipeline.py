@@ -1,6 +1,5 @@
 """One model's way from a picture to marks: locate, read, resolve."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from marksight import ink
 from marksight.engines.engine import Engine, Sighting
 from marksight.engines.neural.model import Model
 from marksight.errors import MarksightError
+from marksight.folders import FilePath
 from marksight.kinds.kind import Kind
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.locating import Locator, PrintLocator, Scene
@@ -25,8 +25,6 @@ ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and t
 AT_EDGE = "the picture's edge may cut it"
 END_GAP = 0.6  # text heights past a number, within which a next digit would begin
 RING = "a ring of this size may be 0 or 5"
-
-FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from PIL import Image
 from marksight import folders, pages
 from marksight.engines.neural.model import SHIPPED, Model
 from marksight.errors import MarksightError, ModelError, PictureError
+from marksight.folders import FilePath
 from marksight.kinds import kind_named
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
 from marksight.pictures import Source
-from marksight.pipeline import ENGINES, FilePath, Pipeline, Trace, other_engine
+from marksight.pipeline import ENGINES, Pipeline, Trace, other_engine
 from marksight.portable import Portable, anchored
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.resolver import rank
@@ -142,8 +143,7 @@ class Reader(Portable):
         An `executor` of threads, processes or machines does the work instead; `threads` then says
         how many jobs it runs at once.
         """
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        named = folders.expand(given, self.documents)
+        named = folders.expand(paths, self.documents)
         return ordered_map(self.page_result, pages.split(named), threads, executor, lost)
 
     def page_result(self, page: pages.Page) -> Result:

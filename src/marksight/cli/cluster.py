@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
-from importlib.util import find_spec
 
+from marksight import extras
 from marksight.errors import MarksightError
 
 PATIENCE = 15  # seconds, for the scheduler and for a first worker
@@ -20,10 +20,7 @@ def workers(
     if address is None:
         yield threads, None
         return
-    if not find_spec("distributed"):
-        raise MarksightError(
-            "--scheduler needs the 'cluster' extra: pip install 'marksight[cluster]'"
-        )
+    extras.require("cluster", "--scheduler", "distributed")
     from distributed import Client
     from distributed.comm.addressing import resolve_address
 

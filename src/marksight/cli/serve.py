@@ -1,15 +1,14 @@
 """`marksight serve`."""
 
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import click
 
+from marksight import extras
 from marksight.cli import options
 from marksight.cli.terminal import complain, log_to_terminal
-from marksight.errors import MarksightError
 
 
 @click.command()
@@ -37,20 +36,8 @@ def serve(
     **files: Path | None,
 ) -> None:
     """Serve the HTTP API and the page. With a camera file, watch its cameras too."""
-    if not all(
-        map(
-            find_spec,
-            (
-                "fastapi",
-                "fastapi_offline",
-                "uvicorn",
-                "prometheus_client",
-                "python_multipart",
-                "av",
-            ),
-        )
-    ):
-        raise MarksightError("serving needs the 'serve' extra: pip install 'marksight[serve]'")
+    servers = "fastapi", "fastapi_offline", "uvicorn", "prometheus_client", "python_multipart"
+    extras.require("serve", "serving", *servers, "av")
     from marksight.serve import server
     from marksight.serve.app import Settings
     from marksight.watch import load_site

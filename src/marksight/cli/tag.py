@@ -2,14 +2,13 @@
 
 from collections import Counter
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from marksight import extras
 from marksight.cli import options
 from marksight.cli.terminal import complain, printable, with_progress
-from marksight.errors import MarksightError
 
 
 @click.command()
@@ -47,8 +46,7 @@ def tag(
     threads: int | None,
 ) -> None:
     """Write aircraft registrations into a photo library as keywords."""
-    if not find_spec("lxml"):
-        raise MarksightError("tagging needs the 'tag' extra: pip install 'marksight[tag]'")
+    extras.require("tag", "tagging", "lxml")
     from marksight.reader import Reader
     from marksight.tagging.keywords import REVIEW
     from marksight.tagging.sidecars import Style

@@ -1,10 +1,10 @@
 """`marksight train`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from marksight import extras
 from marksight.cli import options
 from marksight.cli.terminal import log_to_terminal
 from marksight.errors import MarksightError
@@ -66,8 +66,7 @@ def train(
 
     LABELS is a table with the columns file and text. Without it, only synthetic marks are used.
     """
-    if not all(map(find_spec, ("torch", "cv2", "onnx"))):
-        raise MarksightError("training needs the 'train' extra: pip install 'marksight[train]'")
+    extras.require("train", "training", "torch", "cv2", "onnx")
     options.check_where(where, labels)
     if base and from_scratch:
         raise MarksightError("give --base or --from-scratch, not both")

@@ -1,10 +1,9 @@
 """Watch cameras, and keep a log of the aircraft that pass."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from marksight.errors import MarksightError
+from marksight import extras
 from marksight.watch.announcements import Announcement
 from marksight.watch.camera_file import load_site
 from marksight.watch.events import CameraState, Event, Movement, Opinion
@@ -22,13 +21,8 @@ __all__ = [
 ]  # fmt: skip
 
 
-def require_extra(purpose: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise MarksightError(f"{purpose} needs the 'watch' extra: pip install 'marksight[watch]'")
-
-
 def require_watching() -> None:
-    require_extra("watching", "av", "httpx", "asterix", "paho")
+    extras.require("watch", "watching", "av", "httpx", "asterix", "paho")
 
 
 def __getattr__(name: str) -> object:

@@ -115,11 +115,10 @@ class LineEngine:
     def _sighting(self, picture: Pyramid, run: Run) -> Sighting:
         views: list[Run | None] = [run]
         for top, bottom, stretch in VIEWS:
-            if not _is_clear(views):
-                box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
-                views.append(
-                    self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch)
-                )
+            if _is_clear(views):
+                break
+            box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
+            views.append(self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch))
         printed = fmean(view.printed for view in views if view)
         lattices = tuple(view.lattice if view else self._nothing for view in views)
         written = printed < PRINTED and len(re.findall(r"\d", run.lattice.likeliest_path())) > 1

@@ -46,6 +46,13 @@ def random_pose(line: Line, height: float, rng: np.random.Generator) -> Points:
     slant += rng.normal(0, 0.2 if oblique else 0.05) - angle * rng.random() * oblique
     taper = np.clip(rng.normal(0, 0.13 if oblique or rng.random() < 0.2 else 0.04), -0.28, 0.28)
     fan = rng.normal(0, 0.06 if oblique else 0.02)
+    return posed(length, height, angle, slant, taper, fan)
+
+
+def posed(
+    length: float, height: float, angle: float, slant: float, taper: float, fan: float = 0
+) -> Points:
+    """A quad about the origin. `taper` and `fan` change its height and slant along the line."""
     u, v = (quads.UNIT * 2 - 1).T
     y = v * height / 2 * (1 + taper * u)
     corners = (u * length / 2 - (slant + fan * u) * y + 1j * y) * np.exp(1j * angle)

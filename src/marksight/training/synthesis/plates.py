@@ -15,7 +15,7 @@ from marksight.quads import Points
 from marksight.training.synthesis.faces import CAP, PAD
 from marksight.training.synthesis.lettering import EDGE, Line
 from marksight.training.synthesis.livery import ABOVE, SIDE, Sheet, blank_layers, stamp
-from marksight.training.synthesis.painter import Painted, log_uniform, project
+from marksight.training.synthesis.painter import Painted, log_uniform, posed, project
 from marksight.training.synthesis.print import phrases
 from marksight.training.synthesis.print.founts import TOP, PrintCase
 from marksight.training.synthesis.wording import choose
@@ -54,10 +54,7 @@ class PlatePainter:
         length = float(line.spans[-1, 1] - line.spans[0, 0]) * height / CAP
         length = max(length * log_uniform(0.55, 1.15, rng), 0.55 * height * len(line.text))
         angle, slant, taper = rng.normal(0, choose([0.04, 0.04, 0.17], rng), 3) * (1, 1.5, 0.5)
-        u, v = (quads.UNIT * 2 - 1).T
-        y = v * height / 2 * (1 + taper * u)
-        corners = (u * length / 2 - (slant - angle / 2) * y + 1j * y) * np.exp(1j * angle)
-        return np.stack([corners.real, corners.imag], axis=1)
+        return posed(length, height, angle, slant - angle / 2, taper)
 
     def line(self, text: str, rng: np.random.Generator) -> Line:
         if text == OTHER:

@@ -8,10 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+from marksight import extras
 from marksight.csv_lines import csv_line
 from marksight.errors import MarksightError
 from marksight.resolve.fleet import Fleet
-from marksight.watch import require_extra, times
+from marksight.watch import times
 from marksight.watch.events import Event, Movement
 from marksight.watch.fleet_list import harmless
 from marksight.watch.log.queries import Query
@@ -147,7 +148,7 @@ def write_csv(table: Table, file: IO[bytes]) -> None:
 
 def write_workbook(tables: Iterable[Table], file: IO[bytes]) -> None:
     """One sheet for each table. Text stays text, whatever it looks like."""
-    require_extra("an Excel file", "xlsxwriter")
+    extras.require("watch", "an Excel file", "xlsxwriter")
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
