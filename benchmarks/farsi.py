@@ -1,21 +1,13 @@
-"""Measure Farsi reading: speed beside Tesseract, a long PDF, and the rendered sets.
+"""Farsi reading: speed beside Tesseract, a long PDF, and the rendered sets."""
 
-    python benchmarks/farsi.py DATA [--sets DIR] [--only speed pdf rendered cars]
-
-`speed` needs tesserocr and Tesseract's `fas` data (TESSDATA_PREFIX names its folder). `rendered`
-reads the folder that farsi_sets.py wrote.
-"""
-
-import argparse
-import os
 import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
+from measuring import MARKSIGHT, Bench, run
 from PIL import Image
-from run import MARKSIGHT, run
 
 from marksight import Reader, quads
 from marksight.evaluation.scoring import Outcome, figures
@@ -40,16 +32,19 @@ def scan(pages: list[Example]) -> Image.Image:
     return sheet
 
 
-def speed(data: Path, _: Path | None) -> None:
-    """File to result on one thread, in processor time. The two take turns."""
+def tesseract(bench: Bench) -> None:
+    """File to result on one thread, in processor time. The two take turns.
+
+    Needs tesserocr and Tesseract's `fas` data, whose folder TESSDATA_PREFIX names.
+    """
     import tesserocr
 
-    pages = examples(data / "printed-pages", "style=text")
+    pages = examples(bench.data / "farsi" / "printed-pages", "style=text")
     with tempfile.TemporaryDirectory() as scratch:
         scans = [Path(scratch) / f"{index}.jpg" for index in range(5)]
         for index, file in enumerate(scans):
             scan(pages[2 * index :]).save(file, quality=85)
-        numbers = [e.file for e in examples(data / "printed-numbers", "style=text")]
+        numbers = [e.file for e in examples(bench.data / "farsi" / "printed-numbers", "style=text")]
         sets = {
             "number crops": (numbers, True, tesserocr.PSM.SINGLE_LINE),
             "pages": ([e.file for e in pages], False, tesserocr.PSM.AUTO),
@@ -73,9 +68,9 @@ def speed(data: Path, _: Path | None) -> None:
     print(f"the command's first result: {first:.2f} s")
 
 
-def pdf(data: Path, _: Path | None) -> None:
+def pdf(bench: Bench) -> None:
     """200 scanned pages, each a picture of its own, on all cores."""
-    pages = examples(data / "printed-pages", "style=text")
+    pages = examples(bench.data / "farsi" / "printed-pages", "style=text")
     with tempfile.TemporaryDirectory() as scratch:
         file, sheets = Path(scratch) / "long.pdf", [scan(pages[index:]) for index in range(10)]
         sheets[0].save(file, save_all=True, append_images=(sheets * 20)[1:], resolution=300)
@@ -88,7 +83,9 @@ def pdf(data: Path, _: Path | None) -> None:
         )
 
 
-def rendered(_: Path, sets: Path | None) -> None:
+def rendered(bench: Bench) -> None:
+    """The sets that farsi_sets.py wrote to `farsi` in the cache."""
+    sets = bench.cache / "farsi"
     for name in ("crops", "pages", "prose", "handwriting"):
         reader = Reader("farsi", crop=name in ("crops", "handwriting"))
         outcomes = [Outcome(e, reader.result("", e.file)) for e in examples(sets / name)]
@@ -111,12 +108,12 @@ def rendered(_: Path, sets: Path | None) -> None:
             print(f"{name}, {kind}, of {len(own)}:", dict(count))
 
 
-def cars(data: Path, _: Path | None) -> None:
+def cars(bench: Bench) -> None:
     """The fifth of the car photos that the locator did not learn from. They have no text."""
     reader, count = Reader("ir-plate"), Counter[str]()
-    for car in sorted(load_boxes(data / "plate-scenes" / "boxes.csv"), key=lambda car: car.file)[
-        2::5
-    ]:
+    for car in sorted(
+        load_boxes(bench.data / "farsi" / "plate-scenes" / "boxes.csv"), key=lambda car: car.file
+    )[2::5]:
         boxes = [quads.rectangle(*box) * Image.open(car.file).size for box in car.boxes]
         marks = [
             m
@@ -127,21 +124,3 @@ def cars(data: Path, _: Path | None) -> None:
             photos=1, found=bool(marks), accepted=any(m.status == "accepted" for m in marks)
         )
     print("plates on cars:", dict(count))
-
-
-def main() -> None:
-    parts = {part.__name__: part for part in (speed, pdf, rendered, cars)}
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds farsi/")
-    parser.add_argument("--sets", type=Path)
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    args = parser.parse_args()
-    if "rendered" in args.only and not args.sets:
-        parser.error("rendered needs --sets")
-    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_THREAD_LIMIT"] = "1"
-    for name in args.only:
-        parts[name](args.data / "farsi", args.sets)
-
-
-if __name__ == "__main__":
-    main()

@@ -54,20 +54,24 @@ class PassSets:
         self.folder, self._seed = cache / split, int(split == "test")
         self.folder.mkdir(parents=True, exist_ok=True)
         labels = data / "aircraft" / "labels.csv"
-        self._examples = load_labels(labels, kind_named("aircraft"), [f"split={split}"])
+        self.examples = load_labels(labels, kind_named("aircraft"), [f"split={split}"])
         self.scenes = sorted((data / "backgrounds" / "airports").glob("*.jpg"))
 
-    @cached_property
+    @property
     def photos(self) -> list[Photo]:
         """Every photo with a mark that is not known to be too small."""
-        marked, index = [e for e in self._examples if e.texts], self.folder / "marks.json"
+        return [photo for photo in self.marked if photo.height >= HEIGHTS[0]]
+
+    @cached_property
+    def marked(self) -> list[Photo]:
+        marked, index = [e for e in self.examples if e.texts], self.folder / "marks.json"
         if not index.exists():
             finder = MarkFinder(Model.load(SHIPPED / "aircraft"))
             found = (finder.find(pictures.load(e.file), e.texts) for e in marked)
             tallest = (max(f, key=lambda m: quads.extent(m[1])[1], default=None) for f in found)
             index.write_text(json.dumps([mark and mark[1].tolist() for mark in tallest]))
         places = (place and np.array(place) for place in json.loads(index.read_text()))
-        return [photo for photo in map(Photo, marked, places) if photo.height >= HEIGHTS[0]]
+        return list(map(Photo, marked, places))
 
     def placed(self, count: int, least: float = 0) -> list[Photo]:
         """An even sample of the photos whose marks are known to be `least` pixels tall."""
@@ -83,7 +87,7 @@ class PassSets:
     def parked(self, count: int) -> Iterator[Clip]:
         """Every other photo that passes the parked one has no mark."""
         photos = self.placed(count, 20)
-        blank = [Photo(e, None) for e in self._examples if not e.present]
+        blank = [Photo(e, None) for e in self.examples if not e.present]
         for index, photo in enumerate(photos):
             passing = photos[index - 1] if index % 2 else blank[index // 2 % len(blank)]
             yield self.clip(f"parked-{photo.example.file.stem}", passing, parked=photo)

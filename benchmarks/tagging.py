@@ -1,33 +1,22 @@
-"""Time tagging beside plain reading, through the command with its start-up.
+"""Tagging beside plain reading, through the command with its start-up."""
 
-python benchmarks/tagging.py DATA
-"""
-
-import argparse
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
+from measuring import MARKSIGHT, Bench, measured
 from PIL import Image
-from run import MARKSIGHT, seconds
-
-from marksight.kinds import kind_named
-from marksight.labels import load_labels
 
 FILES, PER_FOLDER = 10_000, 1000
 
 
 def command(*arguments: object) -> float:
-    line = [*MARKSIGHT, *map(str, arguments)]
-    return seconds(lambda: subprocess.run(line, check=True, capture_output=True))
+    return measured(*MARKSIGHT, *arguments)[0]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds aircraft/")
-    labels = parser.parse_args().data / "aircraft" / "labels.csv"
-    files = [e.file for e in load_labels(labels, kind_named("aircraft"), ["split=test"])]
+def tagging(bench: Bench) -> None:
+    """The test photos, and a second run over 10,000 files."""
+    files = bench.files
     with tempfile.TemporaryDirectory() as scratch:
         photos, many = Path(scratch) / "photos", Path(scratch) / "many"
         photos.mkdir()
@@ -45,7 +34,3 @@ def main() -> None:
             Image.new("L", (16, 16)).save(many / str(index // PER_FOLDER) / f"{index}.jpg")
         command("tag", many)
         print(f"a second run over {FILES} files: {command('tag', many):.1f} s")
-
-
-if __name__ == "__main__":
-    main()

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 from footage import LEAD, encode, film, scenery
-from pass_sets import Clip, PassSets
+from measuring import Bench
+from pass_sets import Clip
 
 from marksight import Reader
 from marksight.resolve.resolver import rank
@@ -86,30 +87,32 @@ def tell(tallies: Iterable[Counter[str]]) -> None:
         print(f"{name}: {int(count)} ({count / total['passes']:.1%})", flush=True)
 
 
-def passes(sets: PassSets) -> None:
+def passes(bench: Bench) -> None:
     """A pass of every photo whose characters are 14 pixels tall or more."""
-    tell(judged(clip, watched(clip.file)) for clip in sets.plain())
+    tell(judged(clip, watched(clip.file)) for clip in bench.sets.plain())
 
 
-def shutter(sets: PassSets) -> None:
+def shutter(bench: Bench) -> None:
     """The same passes, filmed with a short exposure."""
-    clips = (sets.clip("shutter", photo, exposure=SHORT_EXPOSURE) for photo in sets.photos)
+    clips = (
+        bench.sets.clip("shutter", photo, exposure=SHORT_EXPOSURE) for photo in bench.sets.photos
+    )
     tell(judged(clip, watched(clip.file)) for clip in clips)
 
 
-def struts(sets: PassSets) -> None:
+def struts(bench: Bench) -> None:
     """Passes in which a strut hides a part of the mark in every frame."""
-    tell(judged(clip, watched(clip.file)) for clip in sets.struts(STRUTS))
+    tell(judged(clip, watched(clip.file)) for clip in bench.sets.struts(STRUTS))
 
 
-def frames(sets: PassSets) -> None:
+def frames(bench: Bench) -> None:
     """The same two sets read frame by frame, without pooling."""
-    for name, clips in (("passes", sets.plain()), ("struts", sets.struts(STRUTS))):
+    for name, clips in (("passes", bench.sets.plain()), ("struts", bench.sets.struts(STRUTS))):
         print(name)
         tell(map(frame_by_frame, clips))
 
 
-def parked(sets: PassSets) -> None:
+def parked(bench: Bench) -> None:
     """Passes in front of a parked aircraft, each watched again after a restart."""
 
     def tally(clip: Clip) -> Counter[str]:
@@ -130,7 +133,7 @@ def parked(sets: PassSets) -> None:
             "passing aircraft has a mark": bool(clip.passing.example.texts),
         } | {name: passing[name] for name in (RIGHT, WRONG, LOST)})  # fmt: skip
 
-    tell(map(tally, sets.parked(PARKED)))
+    tell(map(tally, bench.sets.parked(PARKED)))
 
 
 def _retitled(file: Path) -> bytes:
@@ -138,20 +141,25 @@ def _retitled(file: Path) -> bytes:
     return file.read_bytes().replace(b"x264 - core", b"x264 - copy", 1)
 
 
-def empty(sets: PassSets) -> None:
+def empty(bench: Bench) -> None:
     """Thirty minutes of empty scenes with a clock, a caption and changing light."""
     for number in EMPTY_SCENES:
-        if not (file := sets.folder.parent / f"empty-{number}.mp4").exists():
-            scene, rng = scenery(sets.scenes[number], EMPTY_VIEW), np.random.default_rng(number)
+        if not (file := bench.sets.folder.parent / f"empty-{number}.mp4").exists():
+            scene, rng = (
+                scenery(bench.sets.scenes[number], EMPTY_VIEW),
+                np.random.default_rng(number),
+            )
             encode(file, film(scene, [], EMPTY_SECONDS, EMPTY_RATE, rng, weather=True), EMPTY_RATE)
         print(f"{file.name}, {EMPTY_SECONDS} s: {len(watched(file))} events", flush=True)
 
 
-def aiming(sets: PassSets) -> None:
+def aiming(bench: Bench) -> None:
     """Accuracy against the characters' height, and against a further turn of the photo."""
-    photos = sets.placed(AIMED, HEIGHTS[-1])
+    photos = bench.sets.placed(AIMED, HEIGHTS[-1])
     for height, angle in [*((h, 0) for h in HEIGHTS), *((HEIGHTS[-1], a) for a in ANGLES)]:
-        clips = (sets.clip(f"aimed-{height}-{angle}", photo, height, angle) for photo in photos)
+        clips = (
+            bench.sets.clip(f"aimed-{height}-{angle}", photo, height, angle) for photo in photos
+        )
         total = sum((judged(clip, watched(clip.file)) for clip in clips), Counter())
         counts = ", ".join(f"{name}: {total[name]}" for name in ("passes", RIGHT, WRONG, LOST))
         print(f"{height} px, {angle}°: {counts}", flush=True)

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import av
+from measuring import Bench
 from pass_sets import PassSets
 from watch import parts
 from watch.scenes import crossing, lettering, until, video
@@ -43,9 +44,12 @@ def _dated(source: Path, file: Path, hour: int) -> Path:
     return file
 
 
-def memory(sets: PassSets) -> None:
+def memory(bench: Bench) -> None:
     """Eleven hours of 384 x 216 at 25 frames a second, with a clock and a pass every 5 minutes."""
-    folder, clock = sets.folder.parent, lettering(lambda now: f"12:00:{int(now):02}", (20, 10))
+    folder, clock = (
+        bench.sets.folder.parent,
+        lettering(lambda now: f"12:00:{int(now):02}", (20, 10)),
+    )
     busy, quiet = folder / "long-busy.mp4", folder / "long-quiet.mp4"
     if not quiet.exists():
         form = {"rate": 25, "grain": False, "size": (384, 216)}
@@ -69,12 +73,12 @@ def _resident(process: int) -> float:
     return int(status.split()[0]) / 1000 if status else 0
 
 
-def crashes(sets: PassSets) -> None:
+def crashes(bench: Bench) -> None:
     """The command is killed at fifty random moments; the broker is down for ten of them."""
     rng, printed, port = random.Random(1), set(), parts.free_port()
     with tempfile.TemporaryDirectory() as scratch, parts.Web() as web, ExitStack() as broker:
         folder, heard = Path(scratch), []
-        files = [_dated(_traffic(sets), folder / f"{n}.mp4", n) for n in range(KILLS + 1)]
+        files = [_dated(_traffic(bench.sets), folder / f"{n}.mp4", n) for n in range(KILLS + 1)]
         outputs = "--webhook", f"http://{web.address}", "--mqtt", f"mqtt://{parts.HOST}:{port}"
         options = "--log", folder / "a.db", *outputs
 
@@ -125,11 +129,11 @@ def _check(log: MovementLog) -> str:
     return f"integrity {log.database.value('PRAGMA integrity_check')}"
 
 
-def disk(sets: PassSets) -> None:
+def disk(bench: Bench) -> None:
     """Fills the log's disk for a while. Set TMPDIR to an empty file system of 8 to 64 MB."""
     if shutil.disk_usage(tempfile.gettempdir()).total > SMALL_DISK:
         sys.exit(disk.__doc__)
-    recording = playlist(sets.folder.parent / "traffic.ffconcat", [_traffic(sets)] * 10)
+    recording = playlist(bench.sets.folder.parent / "traffic.ffconcat", [_traffic(bench.sets)] * 10)
     with tempfile.TemporaryDirectory() as scratch:
         folder, pipes = Path(scratch), {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = "--start", "2027-01-01T00:00Z", "--log", folder / "a.db"

@@ -17,6 +17,7 @@ from pathlib import Path
 import av
 import numpy as np
 from footage import Crossing, encode, film, scenery
+from measuring import Bench
 from pass_sets import PassSets
 from watch import parts
 from watch.scenes import NOON, event, until
@@ -61,11 +62,11 @@ def decode(file: Path) -> None:
             pass
 
 
-def speed(sets: PassSets) -> None:
+def video(bench: Bench) -> None:
     """The processor time of all threads for 1080p at 25 frames a second, after start-up."""
     reader()
     for name, repeats in (("busy", 1), ("still", 3)):
-        clip, _ = full_hd(sets, name)
+        clip, _ = full_hd(bench.sets, name)
         file, seconds = playlist(clip.with_suffix(".ffconcat"), [clip] * repeats), CLIP * repeats
         rounds = [
             [cpu_seconds(partial(work, file)) for work in (decode, partial(watched, start=NOON))]
@@ -79,9 +80,9 @@ def speed(sets: PassSets) -> None:
         )
 
 
-def live(sets: PassSets) -> None:
+def live(bench: Bench) -> None:
     """Eight 1080p cameras over RTSP for a minute, each with a pass every 20 seconds."""
-    file, (crossing,) = full_hd(sets, "occasional")
+    file, (crossing,) = full_hd(bench.sets, "occasional")
     (alone,) = watched(file)
     leaving = crossing.end - (
         alone.last_seen - datetime.fromisoformat("2027-01-02T14:00Z").timestamp()
@@ -137,9 +138,9 @@ def _used(process: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def log(sets: PassSets) -> None:
+def log(bench: Bench) -> None:
     """Pages, searches and counts in a log of a million movements by 50,000 aircraft."""
-    if not (file := sets.folder.parent / "million.db").exists():
+    if not (file := bench.sets.folder.parent / "million.db").exists():
         _fill(file)
     with MovementLog(file) as opened:
         deep = opened.movements(Query(until=NOON + MOVEMENTS * 10)).next

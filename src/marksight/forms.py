@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from marksight.kinds import kind_named
 from marksight.kinds.kind import Kind
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
-from marksight.pipeline import resolve
 from marksight.portable import Portable, anchored
 from marksight.reader import Reader
 from marksight.resolve.numbers import NumberResolver, Setting
@@ -196,7 +195,8 @@ class FormReader(Portable):
         traces = {model: self._reader.pipelines[model].trace(grey) for model in models}
         for kind, model in {field.kind.name: field.kind.model for field in fields}.items():
             trace, resolver = traces[model], self._resolvers[kind]
-            found = resolve(resolver, trace.scene, trace.sightings)
+            pipeline = replace(self._reader.pipelines[model], resolver=resolver)
+            found = pipeline.resolve(trace.scene, trace.sightings)
             if isinstance(resolver, NumberResolver):
                 found = list(resolver.paired(found))
             for field in (field for field in fields if field.kind.name == kind):

@@ -20,6 +20,10 @@ IN_VIEW = ((0.02, 0.5), (0.1, 0.15), (0.95, 0.15), (1.03, 0.5), (0.95, 0.85), (0
 CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
 ROOM = 0.3  # text heights
 MAX_CROP_MARGIN = 400  # pixels
+END_GAP = 0.6  # text heights past a number, within which a next digit would begin
+
+AT_EDGE = "the picture's edge may cut it"
+RING = "a ring of this size may be 0 or 5"
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,10 @@ class Locator:
                 ]
             yield boxes
 
+    def doubt(self, scene: Scene, quad: Points, text: str) -> str | None:
+        """Why `text` may not be what stands at this place, however clear its reading."""
+        return AT_EDGE if scene.at_edge(quad) else None
+
 
 class PrintLocator:
     """With a `corrector`, each box is one whole number with a little room round it."""
@@ -121,3 +129,8 @@ class PrintLocator:
                 )
                 boxes = [quads.place(box, quads.rectangle(0, -ROOM, 1, 1 + ROOM)) for box in roomy]
             yield boxes
+
+    def doubt(self, scene: Scene, quad: Points, text: str) -> str | None:
+        if scene.crop is not None and text in ("0", "5") and ink.is_zero_or_five(scene.crop):
+            return RING
+        return AT_EDGE if scene.at_edge(quad, END_GAP) else None

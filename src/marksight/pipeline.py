@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from marksight import ink
 from marksight.engines.engine import Engine, Sighting
 from marksight.engines.neural.model import Model
 from marksight.errors import MarksightError
@@ -22,9 +21,6 @@ from marksight.resolve.resolver import Resolver
 from marksight.results import Mark
 
 ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
-AT_EDGE = "the picture's edge may cut it"
-END_GAP = 0.6  # text heights past a number, within which a next digit would begin
-RING = "a ring of this size may be 0 or 5"
 
 
 @dataclass(frozen=True)
@@ -78,25 +74,20 @@ class Pipeline:
         for found in self.locator.sweeps(scene):
             seen = self.engine.read(scene.picture, found, self.resolver.promising)
             boxes, sightings = boxes + found, sightings + seen
-            marks = self.resolver.merge([*marks, *resolve(self.resolver, scene, seen)])
+            marks = self.resolver.merge([*marks, *self.resolve(scene, seen)])
             if marks and self.resolver.suffices(marks[0]):
                 break
         return Trace(scene, boxes, sightings, marks[:1] if self.crop else marks)
 
-
-def resolve(resolver: Resolver, scene: Scene, sightings: Sequence[Sighting]) -> list[Mark]:
-    gap = END_GAP if isinstance(resolver, NumberResolver) else 0
-    marks = [
-        mark
-        for s in sightings
-        for mark in resolver.marks(
-            s.lattices, scene.displayed(s.quad), AT_EDGE if scene.at_edge(s.quad, gap) else s.doubt
-        )
-    ]
-    ring = [mark.text for mark in marks] in (["0"], ["5"])
-    if ring and scene.crop is not None and ink.is_zero_or_five(scene.crop):
-        return [replace(marks[0], status="uncertain", doubt=RING)]
-    return marks
+    def resolve(self, scene: Scene, sightings: Sequence[Sighting]) -> list[Mark]:
+        """The marks that the lattices show, with any doubt that their place raises."""
+        return [
+            replace(mark, status="uncertain", doubt=doubt)
+            if (doubt := self.locator.doubt(scene, seen.quad, mark.text))
+            else mark
+            for seen in sightings
+            for mark in self.resolver.marks(seen.lattices, scene.displayed(seen.quad), seen.doubt)
+        ]
 
 
 def other_engine(

@@ -85,3 +85,13 @@ def lengthened(quad: Points, left: float, right: float) -> Points:
 def rounded(quad: Points) -> tuple[tuple[float, float], ...]:
     """As results give it."""
     return tuple((round(x, 1), round(y, 1)) for x, y in quad.tolist())
+
+
+def upended(quad: Points) -> Points:
+    """The same box, for text that runs the other way up."""
+    return quad[[2, 3, 0, 1]]
+
+
+def rotation(angle: float) -> Points:
+    """The matrix that turns points clockwise by so many radians."""
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])

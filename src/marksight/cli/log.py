@@ -1,7 +1,6 @@
 """`marksight log`."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -13,6 +12,7 @@ import click
 from marksight.cli.terminal import complain, printable
 from marksight.cli.watch import zone_option
 from marksight.csv_lines import csv_line
+from marksight.drafts import replacing
 from marksight.errors import MarksightError
 
 if TYPE_CHECKING:
@@ -224,20 +224,12 @@ def _save(tables: Sequence["Table"], out: Path) -> None:
 
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise click.UsageError("--out must name a .csv or .xlsx file")
-    partial = out.with_name(out.name + ".partial")
     try:
-        with partial.open("wb") as file:
+        with replacing(out) as draft, draft.open("wb") as file:
             if out.suffix.lower() == ".xlsx":
                 write_workbook(tables, file)
             else:
                 write_csv(tables[0], file)
-        os.replace(partial, out)
     except OSError as error:
-        raise OSError(
-            error.errno,
-            error.strerror,
-            str(out) if error.filename in (None, str(partial)) else error.filename,
-        ) from error
-    finally:
-        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(out)) from error
     complain(f"wrote {out}")

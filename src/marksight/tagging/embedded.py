@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL import ImageFile, IptcImagePlugin
 
-from marksight.tagging.drafts import replacing
+from marksight.drafts import replacing
 from marksight.tagging.keywords import (
     DIGIKAM,
     FLAT,

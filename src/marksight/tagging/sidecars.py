@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from marksight import folders, raw
+from marksight.drafts import replacing
 from marksight.streams import read_limited
-from marksight.tagging.drafts import replacing
 from marksight.tagging.keywords import TagError
 from marksight.tagging.xmp import Packet
 

@@ -9,10 +9,11 @@ from marksight.engines.neural.model import Model
 from marksight.training.batches import Sampler
 from marksight.training.locating import MarkFinder
 from marksight.training.locating_print import NumberFinder
+from marksight.training.mark_strips import StripSampler
+from marksight.training.mark_tiles import TileSampler
 from marksight.training.material import Material
 from marksight.training.networks import Detector, LineReader, Network
 from marksight.training.print_samples import PrintStrips, PrintTiles
-from marksight.training.samples import StripSampler, TileSampler
 from marksight.training.synthesis.faces import Typecase
 from marksight.training.synthesis.painter import Painter, Signwriter
 from marksight.training.synthesis.plates import PlatePainter
@@ -35,7 +36,9 @@ class Course:
     detector_time: float  # against the reader's; they train side by side
 
     def network(self, name: str, alphabet: str) -> Network:
-        return LineReader(alphabet, self.channels, self.frames) if name == "reader" else Detector()
+        if name == "reader":
+            return LineReader(alphabet, self.channels, self.frames)
+        return Detector(hints=self.finder is MarkFinder)
 
 
 def _painted(painter: Callable[[Sequence[Path]], Signwriter]) -> Samplers:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from marksight.drafts import replacing
 from marksight.training.batches import Batch
 from marksight.training.networks import Network
 from marksight.training.optimiser import Muon
@@ -96,8 +97,8 @@ def fit(
                 "steps": steps,
                 "samples": samples,
             }
-            torch.save(state, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            with replacing(checkpoint) as draft, draft.open("wb") as file:
+                torch.save(state, file)
             log.info(
                 "%s: %.0f%%, %d samples, loss %.3f",
                 checkpoint.stem,

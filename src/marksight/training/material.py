@@ -29,6 +29,15 @@ class Site:
     quad: Points
     text: str
 
+    def distortion(self, cap: float, rng: np.random.Generator) -> Points:
+        """A matrix that turns, shears and squeezes it, and brings its capitals to about `cap`."""
+        length, height = quads.extent(self.quad)
+        scale = min(cap / height, 1.4)
+        least = min(4.2 * len(self.text) / (length * scale), 1.5)
+        squeeze = max(log_uniform(0.7, 1.25, rng), least)
+        shear = np.array([[squeeze, rng.normal(0, 0.1)], [0, 1]])
+        return quads.rotation(rng.normal(0, 0.12)) @ shear * scale
+
     def view(self, linear: Points, centre: Points, size: tuple[int, int]) -> "Site":
         """The site transformed by a 2x2 matrix, with the mark at `centre` of a new picture."""
         shift = centre - linear @ self.quad.mean(axis=0)

@@ -10,7 +10,7 @@ from marksight.training.batches import Batch
 Pair = tuple[int, int]
 
 FOCUS = 2.0  # the focal loss's power: easy background gives almost no gradient
-CORNER_WEIGHT = 1.0
+CORNER_WEIGHT, HINT_WEIGHT = 1.0, 0.12
 FORGIVEN = 10.0  # nats; a strip that costs more is illegible, and its gradient is mostly noise
 
 
@@ -58,8 +58,8 @@ class Network(nn.Module):
         heights = self.tensor(batch.heights)
         used = heights > 0
         unit = self.tensor(OFFSET_UNIT).float() / heights[used][:, None, None]
-        target = self.tensor(batch.votes)[used][:, 1:].view(-1, 4, 2) * unit
-        error = outputs[used][:, 1:].view(-1, 4, 2) * unit - target
+        target = self.tensor(batch.votes)[used][:, 1:VOTE_CHANNELS].reshape(-1, 4, 2) * unit
+        error = outputs[used][:, 1:VOTE_CHANNELS].reshape(-1, 4, 2) * unit - target
         nearness = 1 / (1 + target.norm(dim=2, keepdim=True) / 2)
         # Slant and taper are small differences between corners, so each side is scored as well.
         top, bottom = error[:, [0, 1]], error[:, [3, 2]]
@@ -72,9 +72,10 @@ class Network(nn.Module):
 
 
 class Detector(Network):
-    """(n, 1, height, width) bytes to (n, 9, height / 8, width / 16) votes."""
+    """(n, 1, height, width) bytes to (n, 9, height / 8, width / 16) votes. With `hints`, a tenth
+    output says where a mark may be that is too small to point at."""
 
-    def __init__(self) -> None:
+    def __init__(self, hints: bool = False) -> None:
         super().__init__()
         self.stem = Layer(1, 16, (6, 6), (4, 4))
         self.body = nn.Sequential(
@@ -86,24 +87,32 @@ class Detector(Network):
             Layer(48, 48, (3, 1)),
             Layer(48, 48, (1, 3)),
         )
-        self.head = nn.Conv2d(48, VOTE_CHANNELS, 1)
+        self.head = nn.Conv2d(48, VOTE_CHANNELS + hints, 1)
         with torch.no_grad():
             self.head.weight *= 0.2
-            self.get_parameter("head.bias")[0] = -3.0  # most cells are empty
+            self.get_parameter("head.bias")[::VOTE_CHANNELS] = -3.0  # most cells are empty
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.head(self.body(self.stem(pixels.float() - 128)))
 
     def loss(self, batch: Batch) -> Tensor:
         outputs = self(self.tensor(batch.inputs)).float().flatten(2).transpose(1, 2)
-        logits, target = outputs[..., 0], self.tensor(batch.votes)[..., 0]
-        wanted = target.clamp(min=0)
-        miss = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
-        focus = torch.where(
-            target > 0, 1.0, 4 * logits.sigmoid().detach().clamp(max=0.5) ** FOCUS + 0.1
+        targets = self.tensor(batch.votes)
+        loss = _finding(outputs[..., 0], targets[..., 0]) + CORNER_WEIGHT * self.corner_loss(
+            outputs, batch
         )
-        score = (miss * focus * (target >= 0)).sum() / (wanted.sum() + 1)
-        return score + CORNER_WEIGHT * self.corner_loss(outputs, batch)
+        if self.head.out_channels > VOTE_CHANNELS:
+            loss = loss + HINT_WEIGHT * _finding(outputs[..., -1], targets[..., -1])
+        return loss
+
+
+def _finding(logits: Tensor, target: Tensor) -> Tensor:
+    wanted = target.clamp(min=0)
+    miss = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+    focus = torch.where(
+        target > 0, 1.0, 4 * logits.sigmoid().detach().clamp(max=0.5) ** FOCUS + 0.1
+    )
+    return (miss * focus * (target >= 0)).sum() / (wanted.sum() + 1)
 
 
 class LineReader(Network):

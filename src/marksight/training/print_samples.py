@@ -266,8 +266,9 @@ class PrintTiles:
             tiny = rng.random() < 0.2
             height = log_uniform(*(TINY_HEIGHTS if tiny else DETECTOR_HEIGHTS), rng)
             angle = rng.normal(0, 0.1 if rng.random() < 0.25 else 0.015)
-            turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-            linear = turn @ np.array([[np.exp(rng.normal(0, 0.12)), rng.normal(0, 0.07)], [0, 1]])
+            linear = quads.rotation(angle) @ np.array(
+                [[np.exp(rng.normal(0, 0.12)), rng.normal(0, 0.07)], [0, 1]]
+            )
             focus = choose(numbers or lines, rng).mean(axis=0) * height / CAP
             shift = np.multiply(TILE, rng.uniform(0.15, 0.85, 2)) - linear @ focus
             small = cv2.resize(

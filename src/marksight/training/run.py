@@ -38,6 +38,7 @@ Boxes = list[list[tuple[str, Points]]]  # for each fitted picture, then each box
 SCRATCH_STAGES = (0.08, 0.25, 0.5, 1.0)
 FINE_TUNING_STAGES = (0.4, 1.0)
 SCRATCH_RATE, FINE_TUNING_RATE = 3e-3, 5e-4
+BRIEF_MINUTES = 10  # a longer run has the time to settle again, and may move faster
 BATCH_SIZES = {"reader": 96, "detector": 32}
 RANGE_BATCHES = 10  # that set the int8 ranges
 MAX_DETECTOR_CROPS = 2000
@@ -178,12 +179,13 @@ def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) 
     batches = partial(sampler.batches, BATCH_SIZES[name])
     times = {"reader": 1.0, "detector": course.detector_time}
     in_turn = sum(times.values()) if plan.threads == 1 else 1
+    longer = max(plan.minutes / BRIEF_MINUTES, 1)
     samples = fit(
         network,
         batches,
         plan.checkpoints / f"{name}.pt",
         seconds=60 * plan.minutes * times[name] / in_turn,
-        rate=FINE_TUNING_RATE if tuning else SCRATCH_RATE,
+        rate=min(FINE_TUNING_RATE * longer**0.5, SCRATCH_RATE) if tuning else SCRATCH_RATE,
         until=share,
         seed=plan.seed,
         workers=workers,

@@ -1,6 +1,7 @@
 """Locate marks with the detector network, at every halving of the picture."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from marksight import quads
 from marksight.engines.neural import geometry
-from marksight.engines.neural.geometry import CELL
+from marksight.engines.neural.geometry import CELL, VOTE_CHANNELS
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
@@ -29,13 +30,24 @@ SURE_SCORE = 0.7  # boxes this good are read however many there are, up to MAX_B
 MAX_DOUBTFUL_BOXES = 5
 MAX_BOXES = 100  # in one sweep
 MAX_CELLS = 2000  # in one level
+# The full size is three quarters of the work, and shows only the tiniest marks better than half
+# size does. So it is searched in windows, where half size hints at one.
+HINTED_PIXELS = 150_000  # smaller pictures are searched whole
+WINDOW, WINDOW_CORE = (160, 48), (40, 12)  # pixels (x, y); the core is measured from the middle
+MAX_WINDOWED = 0.3  # of the picture
+WINDOW_BATCH = 64
+SMALL_CAP = 6.0  # pixels at half size; a box this small is a hint too
 
 Cells = tuple[NDArray[Any], Points]  # the votes and centres of cells that see text
 
 
 class Detector:
-    def __init__(self, network: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
-        self._network = network
+    """A network that `hints` has one more output, for marks too small to point at."""
+
+    def __init__(
+        self, network: Callable[[NDArray[Any]], NDArray[Any]], hints: bool = False
+    ) -> None:
+        self._network, self._hints = network, hints
 
     def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
         """The clear boxes of the coarse levels, then of each finer one; last, the faint ones."""
@@ -45,7 +57,13 @@ class Detector:
         cells: dict[int, list[Cells]] = {}
         given: list[Points] = []
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            cells |= {n: list(self.cells(picture, n)) for n in sweep}
+            for n in reversed(sweep):
+                hinted = self._hints and not n and 1 in cells and width * height > HINTED_PIXELS
+                cells[n] = list(
+                    self._closer(picture, cells[1])
+                    if hinted and min(width - WINDOW[0], height - WINDOW[1]) >= 0
+                    else self.cells(picture, n)
+                )
             boxes = _best([_boxes(cells[n], n, CLEAR_LOGIT) for n in sweep], MAX_DOUBTFUL_BOXES)
             given += boxes
             yield boxes
@@ -64,11 +82,47 @@ class Detector:
         across, down = map(_spans, within or _busy_ranges(picture, level), TILE, TILE_MARGIN)
         for (left, x0, x1, right), (top, y0, y1, bottom) in product(across, down):
             votes = self._network(np.asarray(image.crop((left, top, right, bottom)))[None, None])[0]
-            rows, columns = np.nonzero(votes[0] > min_logit)
+            rows, columns = np.nonzero((votes[::VOTE_CHANNELS] > min_logit).any(axis=0))
             if len(rows):
                 centres = geometry.cell_centres(rows, columns) + np.array([left, top])
                 own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
                 yield votes[:, rows[own], columns[own]].T, centres[own]
+
+    def _closer(self, picture: Pyramid, halved: list[Cells]) -> Iterator[Cells]:
+        """The cells of the full size, in the windows that those of half size suggest."""
+        image, corners = picture.level(0), _windows(halved, picture.size)
+        for start in range(0, len(corners), WINDOW_BATCH):
+            batch = corners[start : start + WINDOW_BATCH]
+            crops = [image.crop((x, y, x + WINDOW[0], y + WINDOW[1])) for x, y in batch]
+            votes = self._network(np.stack(crops)[:, None])
+            windows, rows, columns = np.nonzero(votes[:, 0] > FAINT_LOGIT)
+            yield (
+                votes[windows, :, rows, columns],
+                geometry.cell_centres(rows, columns) + np.array(batch)[windows],
+            )
+
+
+def _windows(halved: list[Cells], size: tuple[int, int]) -> list[tuple[int, int]]:
+    """Their top left corners, for the strongest hints first."""
+    if not halved:
+        return []
+    votes, centres = (np.concatenate(part) for part in zip(*halved, strict=True))
+    heights = geometry.decode_corners(votes[:, 1:VOTE_CHANNELS], centres)[..., 1] @ (
+        -0.5,
+        -0.5,
+        0.5,
+        0.5,
+    )
+    hints = np.maximum(votes[:, VOTE_CHANNELS], np.where(heights < SMALL_CAP, votes[:, 0], -np.inf))
+    places = 2 * centres[np.argsort(-hints)[: min((hints > FAINT_LOGIT).sum(), MAX_CELLS)]]
+    middles: list[Points] = []
+    while len(places) and len(middles) < MAX_WINDOWED * math.prod(size) / math.prod(WINDOW):
+        middles.append(places[0])
+        places = places[(abs(places - places[0]) > WINDOW_CORE).any(axis=1)]
+    corners = np.clip(
+        np.reshape(middles, (-1, 2)) - np.divide(WINDOW, 2), 0, np.subtract(size, WINDOW)
+    )
+    return [(x, y) for x, y in corners.astype(int).tolist()]
 
 
 def levels_of(picture: Pyramid) -> list[int]:
@@ -111,7 +165,7 @@ def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[f
     order = np.argsort(-votes[:, 0])[: min((votes[:, 0] > min_logit).sum(), MAX_CELLS)]
     votes, centres = votes[order], centres[order]
     scores = geometry.sigmoid(votes[:, 0])
-    corners = geometry.decode_corners(votes[:, 1:], centres)
+    corners = geometry.decode_corners(votes[:, 1:VOTE_CHANNELS], centres)
     middles = corners.sum(axis=1) @ (0.25, 0.25j)
     free = np.ones(len(votes), bool)
     while free.any():

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,13 @@ class CtcLattice(Lattice):
 
     def likeliest_path(self) -> str:
         """What the steps spell with no grammar."""
-        best = self.steps.argmax(axis=1)
-        return "".join(self.alphabet[i - 1] for i in best[np.diff(best, prepend=0) != 0] if i)
+        runs = groupby(self.steps.argmax(axis=1).tolist())
+        return "".join(self.alphabet[index - 1] for index, _ in runs if index)
+
+    def then(self, other: "CtcLattice") -> "CtcLattice":
+        """One line continued by another."""
+        blank = np.eye(1, self.steps.shape[1])
+        return CtcLattice(np.concatenate([self.steps, blank, other.steps]), self.alphabet)
 
     def _search(self, language: Language, depth: Depth) -> dict[str, float]:
         """Prefix beam search. A prefix has two masses: paths that end in a blank, and the rest."""

@@ -16,7 +16,7 @@ from marksight.engines.neural.recognition import NeuralEngine
 from marksight.errors import ModelError, describe
 from marksight.resolve.calibration import Calibration
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in version 1, no detector has hints
 SHIPPED = Path(__file__).parents[2] / "models"
 DESCRIPTION = "model.json"
 
@@ -46,7 +46,8 @@ class Model:
             raise ModelError(f"{folder / DESCRIPTION} is damaged: {error!r}") from error
 
     def detector(self) -> Detector:
-        return Detector(self._network("detector", VOTE_CHANNELS))
+        network = self._network("detector", VOTE_CHANNELS, VOTE_CHANNELS + 1)
+        return Detector(network, hints=network.channels > VOTE_CHANNELS)
 
     def engine(self) -> NeuralEngine:
         network = self._network("reader", VOTE_CHANNELS + 1 + len(self.alphabet))
@@ -59,9 +60,9 @@ class Model:
         network = self._network("reader", VOTE_CHANNELS + PRINT_FRAMES * (1 + len(self.alphabet)))
         return LineEngine(network, self.alphabet, self.strip)
 
-    def _network(self, name: str, channels: int) -> "Network":
+    def _network(self, name: str, *channels: int) -> "Network":
         network = Network(self.folder / f"{name}.onnx")
-        if network.channels != channels:
+        if network.channels not in channels:
             raise ModelError(f"{self.folder} is damaged: {name}.onnx does not fit {DESCRIPTION}")
         return network
 

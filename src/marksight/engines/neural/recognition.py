@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,10 @@ VIEWS = (
     quads.rectangle(0.04, -0.05, 0.98, 1.05),
     quads.rectangle(0.02, 0.06, 0.96, 0.94),
 )
+# Two lines are one mark if they are this alike: the ratio of their heights, the gap between them
+# in heights, and the radians between their directions.
+STACK_HEIGHTS, STACK_GAP, STACK_ANGLE = 1.25, 0.9, 0.2
+MAX_HALF = 5  # symbols on either line
 # Many faces paint these letters just like the digits, so a share of a digit's probability counts
 # for its letter too. Not the other way round: that would make N-numbers of words such as NIKE.
 TWINS, TWIN_SHARE = ("0O", "1I"), 0.5
@@ -48,7 +53,13 @@ class Look:
         """Whether the box shows enough capitals or digits, and no lower case among them."""
         path = self.lattice.likeliest_path()
         clear = self.lattice.surprise < MAX_SURPRISE[0]
-        return clear and OTHER not in path[1:-1] and sum(map(str.isalnum, path)) >= MIN_SYMBOLS
+        symbols = sum(map(str.isalnum, path)) + path.endswith("-")
+        return clear and OTHER not in path[1:-1] and symbols >= MIN_SYMBOLS
+
+    @property
+    def may_be_upended(self) -> bool:
+        """Capitals that stand on their heads read as something other than capitals."""
+        return self.lattice.likeliest_path() == OTHER
 
     @property
     def settled(self) -> bool:
@@ -70,23 +81,36 @@ class NeuralEngine:
     def read(
         self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
     ) -> list[Sighting]:
-        sightings = []
-        for look in self.settle(picture, boxes):
-            if (
-                look.line is not None
-                and look.lattice.surprise < MAX_SURPRISE[1]
-                and promising(look.lattice)
-            ):
-                views = self.look(picture, [quads.place(look.line, view) for view in VIEWS])
-                sightings.append(
-                    Sighting(look.line, (look.lattice, *(view.lattice for view in views)))
+        lines = [
+            (look.line, look.lattice)
+            for look in self.settle(picture, boxes)
+            if look.line is not None and look.lattice.surprise < MAX_SURPRISE[1]
+        ]
+        sightings = [
+            Sighting(line, (lattice, *self._views(picture, line)))
+            for line, lattice in lines
+            if promising(lattice)
+        ]
+        halves = [
+            (line, lattice) for line, lattice in lines if len(lattice.likeliest_path()) <= MAX_HALF
+        ]
+        for (upper, start), (lower, end) in permutations(halves, 2):
+            if (both := _stack(upper, lower)) is not None and promising(whole := start.then(end)):
+                views = map(
+                    CtcLattice.then, self._views(picture, upper), self._views(picture, lower)
                 )
+                sightings.append(Sighting(both, (whole, *views)))
         return sightings
+
+    def _views(self, picture: Pyramid, line: Points) -> list[CtcLattice]:
+        return [look.lattice for look in self.look(picture, [quads.place(line, v) for v in VIEWS])]
 
     def settle(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
         """Move each box onto its line of capitals, and return one look at each line."""
         done: list[Look] = []
         looks = self.look(picture, boxes)
+        upended = [quads.upended(k.line) for k in looks if k.line is not None and k.may_be_upended]
+        looks += self.look(picture, upended)
         for remaining in reversed(range(MAX_CORRECTIONS + 1)):
             moving: list[Points] = []
             for look in looks:
@@ -132,3 +156,19 @@ class NeuralEngine:
         )
         line = quads.place(window, corners / (shape.width, shape.height))
         return line if quads.is_legible(line) else None
+
+
+def _stack(upper: Points, lower: Points) -> Points | None:
+    """The box round two lines, if the one stands right on the other and is lettered like it."""
+    (length, height), (lower_length, lower_height) = quads.extent(upper), quads.extent(lower)
+    axis = quads.direction(lower)
+    offset = complex(*(lower - upper).mean(axis=0)) / axis
+    if not (
+        1 / STACK_HEIGHTS < height / lower_height < STACK_HEIGHTS
+        and 0.9 < 2 * offset.imag / (height + lower_height) < 1 + STACK_GAP
+        and abs(offset.real) < abs(length - lower_length) / 2 + height
+        and abs(quads.direction(upper) / axis - 1) < STACK_ANGLE
+    ):
+        return None
+    corners = quads.relate(lower, np.concatenate([upper, lower]))
+    return quads.place(lower, quads.rectangle(*corners.min(axis=0), *corners.max(axis=0)))

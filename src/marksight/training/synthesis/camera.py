@@ -1,11 +1,67 @@
-"""What light, lens and JPEG do to a picture."""
+"""What light, motion, lens and compression do to a picture."""
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from marksight import quads
 from marksight.pyramid import Pixels
+from marksight.quads import Points
 
 _NOISE = np.random.default_rng(0).standard_normal(1 << 21, dtype=np.float32)  # cheaper than drawing
+
+MAX_SMEAR = 0.62  # of a character's smaller side
+MIN_SMEAR = 1.3  # pixels
+
+
+def detail_of(quad: Points, characters: int) -> float:
+    """The pixels of a character's smaller side."""
+    length, height = quads.extent(quad)
+    return min(height, 1.25 * length / characters)
+
+
+def retone(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.uniform(-0.52, 0.52))
+    return (255 - curve if rng.random() < 0.25 else curve).astype(np.uint8)[pixels]
+
+
+def film(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
+    """As `expose`, out of doors: the subject may move, and it may be night."""
+    smear = min(detail * MAX_SMEAR, detail - 4) * rng.uniform(0.15, 1)
+    if rng.random() < 0.3 and smear > MIN_SMEAR:
+        angle = rng.normal(0, 0.05 if rng.random() < 0.8 else 0.6)
+        pixels = np.asarray(cv2.filter2D(pixels, -1, streak(smear, angle)), np.uint8)
+        detail = max(detail - 1.3 * smear, 4)
+    if rng.random() < 0.1:
+        pixels, detail = darken(pixels, detail, rng), min(detail, 8)
+    return expose(pixels, detail, rng)
+
+
+def streak(length: float, angle: float) -> NDArray[np.float32]:
+    """The kernel of a straight movement by `length` pixels while the shutter is open."""
+    reach = np.ceil(length / 2 * np.abs([np.cos(angle), np.sin(angle)]))
+    x, y = (np.arange(-side, side + 1) for side in reach)
+    offset = (x + 1j * y[:, None]) * np.exp(-1j * angle)
+    kernel = (length / 2 + 0.5 - abs(offset.real)).clip(0, 1) * (1 - abs(offset.imag)).clip(0)
+    return np.asarray(kernel / kernel.sum(), np.float32)
+
+
+def darken(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
+    """By lamplight or infrared: dim, with a glow round what is bright, and coarse grain."""
+    values = pixels.astype(np.float32)
+    if rng.random() < 0.4:
+        glow = cv2.GaussianBlur(values, (0, 0), detail * rng.uniform(0.08, 0.25))
+        values += np.float32(rng.uniform(0.3, 0.8)) * (glow - values).clip(0)
+    gain = rng.uniform(0.22, 0.7)
+    height, width = pixels.shape
+    grain = cv2.resize(_grain((height * 2 // 3 + 1, width * 2 // 3 + 1), rng), (width, height))
+    values += grain * np.float32(rng.uniform(0, min(0.6 * detail, 9)))
+    return (values * np.float32(gain) + rng.uniform(0, 25)).clip(0, 255).astype(np.uint8)
+
+
+def _grain(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.float32]:
+    size = shape[0] * shape[1]
+    return _NOISE[rng.integers(len(_NOISE) - size) :][:size].reshape(shape)
 
 
 def expose(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
@@ -29,9 +85,7 @@ def expose(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.25:  # haze or dusk
         gain = rng.uniform(0.45, 1)
         values = values * np.float32(gain) + np.float32(rng.uniform(0, 255 * (1 - gain)))
-    start = rng.integers(len(_NOISE) - values.size)
-    grain = _NOISE[start : start + values.size].reshape(values.shape)
-    values += grain * np.float32(min(rng.exponential(1.8), detail * 0.5))
+    values += _grain(values.shape, rng) * np.float32(min(rng.exponential(1.8), detail * 0.5))
     result = values.clip(0, 255).astype(np.uint8)
     if rng.random() < 0.7:
         quality = int(rng.integers(max(int(95 - 5 * detail), 30), 96))

@@ -206,7 +206,7 @@ def _neighbour(
         x = right + gap if rng.random() < 0.5 else left - gap - mask.shape[1]
         y = top + CAP - (CAP + PAD) * scale
     else:
-        gap = CAP * rng.uniform(0.15, 0.7)
+        gap = CAP * rng.uniform(0.12, 0.7)
         x = rng.uniform(left - CAP, max(right - mask.shape[1], left) + CAP)
         y = top - gap - (CAP + PAD) * scale if rng.random() < 0.5 else top + CAP + gap - PAD * scale
     stamp(layers, mask, int(x), int(y), ink)
@@ -251,7 +251,7 @@ def _obstacles(
 ) -> Pixels | None:
     """Wires, struts and wings in front. Returns a mask of what they cover, if there are any."""
     shapes, chance, bottom = [], rng.random(), layers.shape[0]
-    if chance < 0.14:  # wires, seams or a strut
+    if chance < 0.135:  # wires or seams
         for _ in range(rng.integers(1, 3)):
             x, lean = rng.uniform(left - CAP, right + CAP), rng.normal(0, 1.5) * bottom / 2
             width = min(rng.exponential(2.0), 0.4 * CAP)
@@ -259,11 +259,15 @@ def _obstacles(
             shapes.append(
                 [(upper, 0), (upper + width, 0), (lower + width, bottom), (lower, bottom)]
             )
-    elif chance < 0.22:  # something beside one end, or over it
+    elif chance < 0.18:  # a pole or a strut that hides about one character
+        x, lean = rng.uniform(left, right - CAP / 2), rng.normal(0, 0.35) * bottom / 2
+        width, upper, lower = CAP * rng.uniform(0.35, 1.3), x - lean, x + lean
+        shapes.append([(upper, 0), (upper + width, 0), (lower + width, bottom), (lower, bottom)])
+    elif chance < 0.255:  # something beside one end, or over it
         depth, lean = CAP * rng.uniform(-1.1, 1.1), rng.normal(0, 0.6) * bottom / 2
         x, far = (right - depth, layers.shape[1]) if rng.random() < 0.65 else (left + depth, 0)
         shapes.append([(x - lean, 0), (far, 0), (far, bottom), (x + lean, bottom)])
-    elif chance < 0.28:  # a wing or tailplane across the feet or the heads of the letters
+    elif chance < 0.31:  # a wing or tailplane across the feet or the heads of the letters
         depths = CAP * rng.permutation([rng.uniform(-1.0, 0.15), rng.uniform(0.05, 0.52)])
         y, far = (top + CAP - depths, bottom) if rng.random() < 0.7 else (top + depths, 0)
         shapes.append([(left - CAP, y[0]), (right + CAP, y[1]), (right + SIDE, far), (0, far)])

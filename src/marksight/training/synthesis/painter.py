@@ -11,6 +11,7 @@ from marksight import quads
 from marksight.pyramid import Pixels
 from marksight.quads import Points
 from marksight.training.batches import IGNORED
+from marksight.training.synthesis.camera import detail_of
 from marksight.training.synthesis.faces import CAP, Typecase
 from marksight.training.synthesis.lettering import Line, set_line
 from marksight.training.synthesis.livery import Sheet, decorate
@@ -41,7 +42,7 @@ def random_pose(line: Line, height: float, rng: np.random.Generator) -> Points:
     length = float(line.spans[-1, 1] - line.spans[0, 0]) * height / CAP * squeeze
     length = max(length, MIN_ADVANCE * len(line.text))
     spread = 0.25 if oblique or rng.random() < 0.25 else 0.06
-    angle = rng.uniform(-0.8, 0.8) if rng.random() < 0.04 else rng.normal(0, spread)
+    angle = rng.uniform(-0.9, 0.9) if rng.random() < 0.09 else rng.normal(0, spread)
     slant = rng.uniform(0.1, 0.55) * min(squeeze + 0.2, 1) * (rng.random() < 0.4)
     slant += rng.normal(0, 0.2 if oblique else 0.05) - angle * rng.random() * oblique
     taper = np.clip(rng.normal(0, 0.13 if oblique or rng.random() < 0.2 else 0.04), -0.28, 0.28)
@@ -70,7 +71,7 @@ class Signwriter(Protocol):
     def strip_text(self, rng: np.random.Generator) -> str: ...
 
     def tile_text(self, rng: np.random.Generator) -> tuple[str, float]:
-        """With the score that the detector should give it."""
+        """One line or two, with the score that the detector should give them."""
         ...
 
     def line(self, text: str, rng: np.random.Generator) -> Line: ...
@@ -97,16 +98,17 @@ class Painter:
 
     def strip_text(self, rng: np.random.Generator) -> str:
         words = self.wording
-        return choose(
-            [words.mark] * 14 + [words.code] * 3 + [words.capitals] * 2 + [words.prose], rng
-        )(rng)
+        others = [words.code] * 2 + [words.capitals] * 2 + [words.prose, words.half]
+        return choose([words.mark] * 16 + others, rng)(rng)
 
     def tile_text(self, rng: np.random.Generator) -> tuple[str, float]:
         """Words in capitals, which the detector cannot tell from marks without reading them, are
         neither rewarded nor punished."""
         words = self.wording
         text, score = choose(
-            [(words.mark, 1.0)] * 8 + [(words.capitals, IGNORED), (words.prose, 0.0)], rng
+            [(words.mark, 1.0)] * 8
+            + [(words.stacked, 1.0), (words.capitals, IGNORED), (words.prose, 0.0)],
+            rng,
         )
         return text(rng), score
 
@@ -118,8 +120,7 @@ class Painter:
         ground = prepare_ground(canvas, quad, rng)
         words = self.wording.prose if rng.random() < 0.5 else self.wording.capitals
         neighbour = self.line(words(rng), rng) if rng.random() < 0.15 else None
-        length, height = quads.extent(quad)
-        plain = min(height, 1.25 * length / len(line.text)) < PLAIN_BELOW and rng.random() < 0.75
+        plain = detail_of(quad, len(line.text)) < PLAIN_BELOW and rng.random() < 0.75
         sheet = decorate(line, neighbour, ground, plain, rng)
         return project(canvas, sheet, quad, rng if rng.random() < 0.35 else None)
 

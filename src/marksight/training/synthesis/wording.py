@@ -54,6 +54,16 @@ class Wording:
             text += text[-1] if repeat else choose(_stressed(slot), rng)
         return text
 
+    def stacked(self, rng: np.random.Generator) -> str:
+        """A mark that is painted on two lines."""
+        text = self.mark(rng)
+        cut = text.find("-") + 1 or int(rng.integers(2, max(len(text) - 1, 3)))
+        upper = text[:cut].rstrip("-") if cut > 2 and rng.random() < 0.3 else text[:cut]
+        return f"{upper}\n{text[cut:]}" if len(text) - cut > 1 else text
+
+    def half(self, rng: np.random.Generator) -> str:
+        return choose(self.stacked(rng).split(), rng)
+
     def code(self, rng: np.random.Generator) -> str:
         """Any symbols, so that the reader reads what is there and does not guess a mark."""
         symbols = choose([digits + ascii_uppercase, digits * 3 + ascii_uppercase], rng)

@@ -1,7 +1,6 @@
 """The log's file: its schema, and transactions that several threads and processes may share."""
 
 import json
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from marksight.drafts import replacing
 from marksight.errors import MarksightError
 
 SCHEMA_VERSION = 1
@@ -129,17 +129,12 @@ class Database:
         """A consistent copy, made while others write. It appears whole or not at all."""
         if target.exists():
             raise LogError(f"{target} exists already: name a new file")
-        partial = target.with_name(target.name + ".partial")
-        partial.unlink(missing_ok=True)
         try:
-            with self._lock, closing(sqlite3.connect(partial)) as copy:
+            with replacing(target) as draft, self._lock, closing(sqlite3.connect(draft)) as copy:
                 self._connection.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")  # so that it is a single file
-            os.replace(partial, target)
         except sqlite3.Error as error:
             raise LogError(f"cannot write {target}: {error}") from error
-        finally:
-            partial.unlink(missing_ok=True)
 
     def close(self) -> None:
         with self._lock:

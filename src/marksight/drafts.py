@@ -1,13 +1,12 @@
 """Change a file so that it is either as it was or finished, whenever the machine stops."""
 
+import errno
 import os
 import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from marksight.tagging.keywords import TagError
 
 
 @contextmanager
@@ -16,9 +15,10 @@ def replacing(file: Path, keep_time: bool = False) -> Iterator[Path]:
     file = file.resolve()
     old = file.stat() if file.exists() else None
     if old and not os.access(file, os.W_OK):
-        raise TagError(f"{file.name} is read-only")
+        raise PermissionError(errno.EACCES, f"{file.name} is read-only")
     # Named after the file, so that the next run clears what a killed one left.
     draft = file.with_name(f".marksight-{zlib.crc32(os.fsencode(file.name)):08x}{file.suffix}")
+    draft.unlink(missing_ok=True)
     try:
         yield draft
         if old:

@@ -1,7 +1,7 @@
-"""Training batches of short marks: strips for the reader and tiles for the detector."""
+"""Training batches of short marks for the reader."""
 
 from collections.abc import Iterator
-from itertools import count
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -9,25 +9,22 @@ from PIL import Image
 from marksight import quads
 from marksight.engines.neural import geometry
 from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
-from marksight.kinds.grammar import HIDDEN
+from marksight.kinds.grammar import HIDDEN, OTHER
 from marksight.pyramid import Pixels, Pyramid
 from marksight.quads import Points
-from marksight.training.batches import IGNORED, Batch, Floats, strip_batches, tile_batches
+from marksight.training.batches import IGNORED, Batch, Floats, strip_batches
 from marksight.training.material import Material, Site
-from marksight.training.synthesis.camera import expose
+from marksight.training.synthesis.camera import detail_of, film, retone
 from marksight.training.synthesis.livery import label
 from marksight.training.synthesis.painter import (
     Painted,
     Signwriter,
     log_uniform,
-    prepare_ground,
 )
 from marksight.training.synthesis.wording import choose
-from marksight.training.tiles import TILE, tile_targets
 
-DETECTOR_CAPS = (3.9, 23.0)  # pixels; more than an octave, so that pyramid levels overlap
 REPAINTED_STRIPS = 0.12  # share; a repainted site has a synthetic mark
-REAL_TILES, REPAINTED_TILES = 0.22, 0.2
+UPSIDE_DOWN = 0.025  # share of strips; the reader must find no mark in them
 USES = 3
 
 
@@ -35,26 +32,6 @@ def _real(site: Site) -> Painted:
     along = (np.arange(len(site.text)) + 0.5) / len(site.text)
     centres = quads.place(site.quad, np.stack([along, np.full_like(along, 0.5)], axis=1))
     return Painted(site.quad, site.text, centres, exact=False)
-
-
-def _distortion(site: Site, cap: float, rng: np.random.Generator) -> Points:
-    """A matrix that turns, shears and squeezes a site, and brings its capitals to about `cap`."""
-    length, height = quads.extent(site.quad)
-    scale = min(cap / height, 1.4)
-    squeeze = max(log_uniform(0.7, 1.25, rng), min(4.2 * len(site.text) / (length * scale), 1.5))
-    angle = rng.normal(0, 0.12)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return turn @ np.array([[squeeze, rng.normal(0, 0.1)], [0, 1]]) * scale
-
-
-def _detail(quad: Points, characters: int) -> float:
-    length, height = quads.extent(quad)
-    return min(height, 1.25 * length / characters)
-
-
-def _retone(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    curve = 255 * np.linspace(0, 1, 256) ** log_uniform(0.6, 1.7, rng)
-    return (255 - curve if rng.random() < 0.25 else curve).astype(np.uint8)[pixels]
 
 
 class StripSampler:
@@ -78,12 +55,12 @@ class StripSampler:
         sites = self.material.sites if real else self.material.scenes
         if sites and chance < share + REPAINTED_STRIPS:
             site = choose(sites, rng)
-            linear = _distortion(site, max(cap * 1.4, 7), rng)
+            linear = site.distortion(max(cap * 1.4, 7), rng)
             size = self._canvas_size(site.quad @ linear.T)
             site = site.view(linear, np.divide(size, 2), size)
             if real:
-                canvas = _retone(site.pixels, rng)
-                canvas = expose(canvas, 0.6 * _detail(site.quad, len(site.text)), rng)
+                canvas = retone(site.pixels, rng)
+                canvas = film(canvas, 0.75 * detail_of(site.quad, len(site.text)), rng)
                 return Pyramid(Image.fromarray(canvas)), _real(site)
             canvas, quad, line = (
                 site.blank,
@@ -99,9 +76,13 @@ class StripSampler:
             painted = Painted(quad, "", np.empty((0, 2)))
         else:
             painted = self.painter.paint(canvas, line, quad, rng)
-        canvas = expose(canvas, _detail(quad, len(line.text)), rng)
-        if rng.random() < 0.04:  # the picture ends at the mark, or in it
+        canvas = film(canvas, detail_of(quad, len(line.text)), rng)
+        chance = rng.random()
+        if chance < 0.04:  # the picture ends at the mark, or in it
             canvas, painted = _trim(canvas, painted, rng)
+        elif chance < 0.04 + UPSIDE_DOWN:
+            symbols = OTHER * len(painted.symbols)
+            painted = replace(painted, quad=quads.upended(painted.quad), symbols=symbols)
         return Pyramid(Image.fromarray(canvas)), painted
 
     def _canvas_size(self, quad: Points) -> tuple[int, int]:
@@ -165,53 +146,3 @@ def _trim(canvas: Pixels, painted: Painted, rng: np.random.Generator) -> tuple[P
             symbols, centres = symbols + HIDDEN, np.concatenate([centres, beyond])
     quad = np.stack([painted.quad[:, 0].clip(left - 2, right + 2), painted.quad[:, 1]], axis=1)
     return canvas[:, left:right], Painted(quad - (left, 0), symbols, centres - (left, 0))
-
-
-class TileSampler:
-    """The detector learns to point at marks."""
-
-    def __init__(self, painter: Signwriter, material: Material) -> None:
-        self.painter, self.material = painter, material
-
-    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
-        return tile_batches((self.tile(rng) for _ in count()), size, rng)
-
-    def tile(self, rng: np.random.Generator) -> tuple[Pixels, Floats, Floats]:
-        chance = rng.random()
-        lines: list[tuple[Points, float]] = []
-        if self.material.scenes and chance < REAL_TILES + REPAINTED_TILES:
-            site = choose(self.material.scenes, rng)
-            linear = _distortion(site, log_uniform(*DETECTOR_CAPS, rng), rng)
-            site = site.view(linear, self._position(site.quad @ linear.T, rng), TILE)
-            canvas = _retone(site.pixels if chance < REAL_TILES else site.blank, rng)
-            if chance >= REAL_TILES:
-                self.painter.paint(
-                    canvas, self.painter.line(self.painter.mark(rng), rng), site.quad, rng
-                )
-            lines.append((site.quad, 1.0))
-        else:
-            canvas = self.material.background(TILE, rng)
-        for _ in range(choose([0, 0, 1] if lines else [0, 1, 1, 2, 2], rng)):
-            text, score = self.painter.tile_text(rng)
-            line = self.painter.line(text, rng)
-            quad = self.painter.pose(line, log_uniform(*DETECTOR_CAPS, rng), rng)
-            quad += self._position(quad, rng)
-            if all(_apart(quad, other) for other, _ in lines):
-                lines.append((self.painter.paint(canvas, line, quad, rng).quad, score))
-        if rng.random() < 0.3:  # a calmed patch alone is no sign of a mark
-            quad = quads.rectangle(-3, -0.5, 3, 0.5) * log_uniform(*DETECTOR_CAPS, rng)
-            quad += self._position(quad, rng)
-            if all(_apart(quad, other) for other, _ in lines):
-                prepare_ground(canvas, quad, rng)
-        detail = min((_detail(quad, 6) for quad, _ in lines), default=6.0)
-        return expose(canvas, detail * 0.8, rng), *tile_targets(lines)
-
-    def _position(self, quad: Points, rng: np.random.Generator) -> Points:
-        room = np.maximum(TILE - np.ptp(quad, axis=0), 0)
-        return np.divide(TILE, 2) + room * rng.uniform(-0.5, 0.5, 2)
-
-
-def _apart(first: Points, second: Points) -> bool:
-    margin = 2.2 * max(quads.extent(first)[1], quads.extent(second)[1])
-    gap = np.maximum(first.min(axis=0) - second.max(axis=0), second.min(axis=0) - first.max(axis=0))
-    return bool(gap[0] > 1.5 * margin or gap[1] > margin)
