@@ -132,3 +132,8 @@ def test_heic_is_upright_in_every_mode(mode):
     data = saved(turned.convert(mode), "HEIF", exif=exif.tobytes(), quality=95)
     assert np.abs(np.asarray(load(data), int) - upright).max() < 10
     assert load(data, "RGB").mode == "RGB"
+
+
+def test_a_fax_is_given_its_true_shape(tmp_path):
+    Image.new("1", (204, 98)).save(tmp_path / "a.tif", dpi=(204, 98), compression="group4")
+    assert load(tmp_path / "a.tif").size == (204, 204)

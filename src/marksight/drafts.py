@@ -21,9 +21,9 @@ def replacing(file: Path, keep_time: bool = False) -> Iterator[Path]:
     draft.unlink(missing_ok=True)
     try:
         yield draft
+        with draft.open("r+b") as stream:
+            os.fsync(stream.fileno())
         if old:
-            with draft.open("r+b") as stream:
-                os.fsync(stream.fileno())
             with suppress(PermissionError):  # some network drives have neither modes nor owners
                 shutil.copystat(file, draft)
                 if hasattr(os, "chown"):

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from PIL import Image
 
+from marksight import extras
 from marksight.errors import PictureError
 
 SIGNATURE = b"%PDF-"
@@ -25,6 +26,8 @@ def page_count(stream: IO[bytes]) -> int:
 def render(stream: IO[bytes], number: int, mode: str) -> Image.Image:
     """Page `number`, counted from 1."""
     with _opened(stream) as document:
+        if number > len(document):
+            raise PictureError(f"it has no page {number}")
         document.init_forms()  # or filled fields stay empty
         with closing(document[number - 1]) as page:
             points = max(page.get_size())
@@ -38,10 +41,9 @@ def render(stream: IO[bytes], number: int, mode: str) -> Image.Image:
 @contextmanager
 def _opened(stream: IO[bytes]) -> Iterator[Any]:
     """Opened anew for each page, since an open document keeps all that it has drawn."""
-    try:
-        import pypdfium2
-    except ImportError:
-        raise PictureError("PDF needs the 'pdf' extra: pip install 'marksight[pdf]'") from None
+    extras.require("pdf", "PDF", "pypdfium2", error=PictureError)
+    import pypdfium2
+
     with _LOCK:
         try:
             with closing(pypdfium2.PdfDocument(stream)) as document:

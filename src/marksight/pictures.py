@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
 
-from marksight import pdf, raw
+from marksight import extras, pdf, raw
 from marksight.errors import PictureError, describe
 from marksight.streams import read_limited
 
@@ -28,6 +28,7 @@ EVERYDAY = (b"\xff\xd8", b"\x89PNG")  # how a JPEG and a PNG begin, whatever the
 SUBFILE_TYPE = 254  # the TIFF tag
 HEAD = 1024  # bytes, within which a PDF begins
 MAX_PAGES = 20_000
+FAX_ASPECT = (1.9, 2.2)  # 204 by 98 dots an inch, or 200 by 100
 BAND = 256  # rows
 TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 10**6} megapixels"
 
@@ -53,7 +54,17 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = Non
         if page and next(islice(_tiff_pages(image), page - 1, None), None) is None:
             raise PictureError(f"it has no page {page}")
         _checked(image).draft(mode, None)  # a JPEG then skips its colour planes
-        return _flatten(_upright(image), mode)
+        return _unsqueezed(image, _flatten(_upright(image), mode))
+
+
+def _unsqueezed(source: Image.Image, image: Image.Image) -> Image.Image:
+    """A fax in normal mode has pixels twice as tall as they are wide."""
+    across, down = source.info.get("dpi", (1, 1)) if source.format == "TIFF" else (1, 1)
+    if not FAX_ASPECT[0] * down < across < FAX_ASPECT[1] * down:
+        return image
+    size = image.width, round(image.height * across / down)
+    _check_size(*size)
+    return image.resize(size, Image.Resampling.BILINEAR)
 
 
 def page_count(source: Source) -> int | None:
@@ -205,10 +216,9 @@ def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
 
 def _decode_heif(stream: BinaryIO, mode: str) -> Image.Image:
     """Upright already. Converted in bands, as phones' photos are large and a colour copy is too."""
-    try:
-        import pillow_heif
-    except ImportError:
-        raise PictureError("HEIC needs the 'heic' extra: pip install 'marksight[heic]'") from None
+    extras.require("heic", "HEIC", "pillow_heif", error=PictureError)
+    import pillow_heif
+
     pillow_heif.options.DECODE_THREADS = 1  # work is spread by picture
     heif = pillow_heif.open_heif(stream)
     _check_size(*heif.size)

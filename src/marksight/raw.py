@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from PIL import Image
 
+from marksight import extras
 from marksight.errors import PictureError
 
 SUFFIXES = (
@@ -22,10 +23,9 @@ TURNS = {3: Image.Transpose.ROTATE_180, 5: Image.Transpose.ROTATE_90, 6: Image.T
 
 def decode(stream: BinaryIO, mode: str, max_pixels: int) -> Image.Image:
     """Upright. Raises `PictureError`."""
-    try:
-        import rawpy
-    except ImportError:
-        raise PictureError("RAW needs the 'tag' extra: pip install 'marksight[tag]'") from None
+    extras.require("tag", "RAW", "rawpy", error=PictureError)
+    import rawpy
+
     try:
         with rawpy.RawPy() as raw:
             raw.open_buffer(stream)

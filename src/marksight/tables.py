@@ -24,6 +24,7 @@ HEAD_ROWS = 100  # how far down the header is looked for
 SEPARATORS = "\t;,|"  # of equally regular ones, the first is the least likely inside a cell
 END = "\x03"  # a last line, which only an open quote can swallow
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1256".split()
+TAR1090_START, FAA_START = "[0-9A-Fa-f]{6};", "N-NUMBER,SERIAL NUMBER,MFR MDL|CODE,MFR,MODEL,"
 ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
 
@@ -149,13 +150,14 @@ def _delimited(data: bytes) -> Iterator[Row]:
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
     separator = max(SEPARATORS, key=regularity)
-    # tar1090's file has no header and no quoting, so a quote in it is just a character.
-    bare = bool(filled) and re.match(r"[0-9A-Fa-f]{6};", filled[0]) is not None
+    # In tar1090's and the FAA's files, a quote is just a character.
+    tar1090, faa = (re.match(start, "".join(filled[:1])) for start in (TAR1090_START, FAA_START))
     rows = csv.reader(
         chain(head, lines, [END]),
-        delimiter=";" if bare else separator,
+        delimiter=";" if tar1090 else separator,
+        escapechar="\\" if tar1090 and filled[0].count(";") > 6 else None,
         quotechar=quote,
-        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if tar1090 or faa else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
     )
     return _closed(rows)

@@ -104,3 +104,10 @@ def test_a_cluster_that_loses_a_worker_loses_no_picture(photos):
 def test_a_bad_address_is_named(photos):
     done = marksight("read", "photos", "--scheduler", "nowhere://")
     assert (done.returncode, "no Dask scheduler" in done.stderr) == (2, True)
+
+
+def test_a_file_that_excel_has_saved_resumes(photos):
+    run("photos/d.jpg", "--output", out := "out.csv")
+    (photos / out).write_text((photos / out).read_text(), "utf-8-sig", newline="\r\n")
+    assert run("photos/a.jpg", "--output", out, "--resume").exit_code == 0
+    assert len((photos / out).read_text().splitlines()) == 5

@@ -164,3 +164,25 @@ def test_military_serials_are_kept(tmp_path, content):
 
 def test_tail_numbers_may_lack_their_n(tmp_path):
     assert list(load(tmp_path, "Tail #,Type\n482MS,C172\n12345,PA-28")) == ["N482MS", "N12345"]
+
+
+@pytest.mark.parametrize(
+    ("content", "marks"),
+    [
+        ("G-ABCD, G-EFGH\nG-IJKL\nZZ336", "G-ABCD G-EFGH G-IJKL ZZ336"),
+        ("G-ABCD\nG-IJKL # red, white\nG-MNOP, G-BBBB", "G-ABCD G-IJKL G-MNOP G-BBBB"),
+        ("G-ABCD\nG-IJKL # sold, was G-OLDY", "G-ABCD G-IJKL"),
+        ("ZZ336 ZZ337\nG-ABCD ZZ338\nG-EFGH PA28", "ZZ336 ZZ337 G-ABCD ZZ338 G-EFGH"),
+        ("Reg,Type\nG-ABCD,PA28\nN/A,C172\nReg,Type\nG-EFGH / ZZ336,X", "G-ABCD G-EFGH ZZ336"),
+        ("#,Reg\n#1,G-ABCD\n#2,G-EFGH", "G-ABCD G-EFGH"),
+        (FAA.replace("DOE", '"DOE').replace("ROE", 'R"OE'), "N123AB N1"),
+    ],
+)
+def test_no_mark_is_lost_or_gained(tmp_path, content, marks):
+    fleet = load(tmp_path, content)
+    assert len(fleet) == len(marks.split()) and all(mark in fleet for mark in marks.split())
+
+
+def test_tar1090_escapes_its_separator(tmp_path):
+    fleet = load(tmp_path, "A00001;N1;C172;00;CESSNA\\; SKYHAWK;1999;CLUB;\n")
+    assert (fleet.details("N1")["type"], fleet.details("N1")["year"]) == ("CESSNA; SKYHAWK", "1999")

@@ -267,3 +267,27 @@ def test_any_keywords_are_stored_and_removed_without_a_trace(words):
     assert again.keywords.lists[FLAT] == words
     again.remove(again.keywords.record)
     assert again.is_spare
+
+
+def test_lightroom_gets_its_own_sidecar_beside_an_earlier_one(tag, tmp_path):
+    picture("G-ABCD").save(tmp_path / "a.jpg")
+    tag()
+    tag(style=Style.LIGHTROOM)
+    assert tags(tmp_path / "a.xmp")["Subject"] == tags(tmp_path / "a.jpg.xmp")["Subject"]
+    assert tag(style=Style.LIGHTROOM)["a.jpg"].skipped
+
+
+@pytest.mark.parametrize("embed", [False, True])
+@pytest.mark.parametrize(
+    ("charset", "words"), [("UTF8", ["Zürich", "تهران", "true"]), ("Latin", ["Œuf é"])]
+)
+def test_unmarked_iptc_keywords_keep_their_letters(
+    tag, tmp_path, monkeypatch, embed, charset, words
+):
+    picture("G-ABCD").save(photo := tmp_path / "a.jpg")
+    keywords = (f"-IPTC:Keywords={word}" for word in words)
+    exiftool(photo, "-overwrite_original", "-charset", f"iptc={charset}", *keywords)
+    monkeypatch.setenv("LC_ALL", "xx_XX.UTF-8")
+    tag(embed=embed)
+    written = exiftool(photo if embed else tmp_path / "a.jpg.xmp", "-xmp", "-b").decode()
+    assert all(f">{word}<" in written for word in words)

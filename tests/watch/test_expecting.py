@@ -168,3 +168,14 @@ def test_a_list_is_loaded_again_once_it_is_written_and_a_broken_one_is_not(tmp_p
         listed.refresh()
         assert len(listed.fleet) == marks
     assert "stays in use" in caplog.text
+
+
+def test_a_callsign_that_is_a_word_does_not_overrule_a_listed_address(reader, tmp_path):
+    (tmp_path / "fleet.csv").write_text("reg,icao24\nG-ARCD,400abc\n")
+    receiver = Receiver("unused", (CAMERA,))
+    receiver.keep(parse_json(aircraft_json(HERE | {"hex": "400abc", "flight": "MEDIC"})))
+    identifier = Identifier(reader, Announcements(["east"]), receiver)
+    identifier.use(Fleet.load(tmp_path / "fleet.csv"), closed=False)
+    assert (
+        identifier.identify(CAMERA, NOON, NOON + 3, Pooled(lattice(*CLEAR), None)).adsb == "agreed"
+    )

@@ -226,3 +226,26 @@ def test_what_was_not_watched_is_a_gap_with_its_reason(log):
         (1000, 2000, "lost"),
         (3000, 5000, "not watching"),
     ]
+
+
+def test_another_reading_of_a_recording_adds_no_unread_or_corrected_pass_again(tmp_path):
+    unread = {"text": None, "status": "unread"}
+    with MovementLog(tmp_path / "a.db") as log:
+        assert all(log.add(event(after=n, **unread), origin=Origin("f", n)) for n in (5, 6))
+        log.add(misread := event("G-ABCO", 30), origin=Origin("f", 30))
+        log.review(misread.id, "correct", "G-ABCD")
+    with MovementLog(tmp_path / "a.db") as log:
+        assert not log.add(event(after=5.1, **unread), origin=Origin("f", 5.1))
+        assert not log.add(event("N123", 6.1), origin=Origin("f", 6.1))
+        assert not log.add(event("G-ABCO", 30.1), origin=Origin("f", 30.1))
+        assert log.add(event(after=6.2, **unread), origin=Origin("f", 6.2))
+
+
+def test_erasing_strikes_the_transponders_address_too(log):
+    log.add(other := event(nearby=("A061D9", "400001")))
+    log.erase("N12345")
+    assert log.get(other.id).nearby == ("400001",)
+
+
+def test_a_day_without_hyphens_is_a_whole_day():
+    assert times.period("20270328", None) == times.period("2027-03-28", None)

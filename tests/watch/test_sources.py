@@ -7,6 +7,7 @@ import threading
 import time
 from dataclasses import replace
 
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 from watch import parts
@@ -199,3 +200,42 @@ def test_a_camera_that_accepts_and_sends_nothing_is_reported_and_tried_again(
         with watcher, mute.accept()[0], mute.accept()[0]:
             assert watcher.states()[0].state == "lost"
     assert "sent no picture for 0.3 s" in caplog.text and "hush" not in caplog.text
+
+
+@parts.needs("ffmpeg")
+@pytest.mark.parametrize("name", ["a.avi", "a.asf", "a.h264", "a.mkv", "a.ts"])
+def test_time_runs_true_in_every_container_and_a_cut_is_reported(tmp_path, name):
+    source = "-f", "lavfi", "-i", "testsrc=size=96x64:rate=10:duration=12"
+    options = "-c:v", "libx264", "-bf", "2", "-pix_fmt", "yuv420p"
+    subprocess.run(
+        ["ffmpeg", "-v", "error", *source, *options, file := tmp_path / name], check=True
+    )
+    assert frames_of(file)[-1].origin.elapsed == pytest.approx(11.9, abs=0.25)
+    if name in ("a.avi", "a.mkv"):
+        file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+        assert "cut short" in frames_of(file)[-1].reason
+
+
+def test_local_time_in_the_metadata_is_told_by_the_files_own_time(tmp_path, caplog):
+    file, oslo = video(tmp_path / "20270102_120000.mp4", 1), zone_named("Europe/Oslo")
+    for start in (NOON, NOON - 3600):
+        os.utime(file, (0, start + 1))
+        assert frames_of(file, oslo)[0].time == start and not caplog.text
+    os.utime(file, (0, NOON + 86_400))
+    assert frames_of(file, oslo)[0].time == NOON and "give --start" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "name", ["a_20270102T120000Z", "2027-01-02T17-30-00+0530", "20270102130000-0100"]
+)
+def test_a_name_may_give_its_zone(tmp_path, name):
+    file = video(tmp_path / f"{name}.mkv", 1, dated=False)
+    assert frames_of(file, zone_named("Europe/Oslo"))[0].time == NOON
+
+
+def test_a_heic_still_is_dated_by_its_exif(reader, tmp_path):
+    drop(tmp_path, 7, going("G-KELS", (0, 200)), name="a")
+    with Image.open(tmp_path / "a.jpg") as still:
+        pillow_heif.from_pillow(still).save(tmp_path / "a.heic")
+    (tmp_path / "a.jpg").unlink()
+    assert [event.first_seen for event in watched(reader, tmp_path)] == [NOON + 7]

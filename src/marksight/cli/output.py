@@ -114,7 +114,7 @@ class _WholeLines:
                 self.rest = line
                 return
             self.end, self.count = self.end + len(line), self.count + 1
-            yield line.decode()
+            yield line.decode("utf-8-sig")  # as Excel saves it
 
 
 def _json_rows(lines: _WholeLines) -> Iterator[_Row]:

@@ -16,6 +16,7 @@ MARK_HEADING = re.compile(
 )
 # A mark of any register, or a military serial such as ZZ336, but no word, year or date.
 SERIAL = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z+-])[0-9A-Za-z+-]{4,9}|[0-9A-Z]{1,3}-[A-Z]{2,5}")
+MILITARY = re.compile(r"[XZ][A-Z][0-9]{3}|[0-9]{2}\+[0-9]{2}|[0-9]{2}-[0-9]{4,5}")  # and no type
 BARE_N_NUMBER = re.compile(r"[1-9][0-9]{0,4}[A-Za-z]{0,2}")
 RIVAL = 0.6  # a second column with this share of the first's marks makes the choice unclear
 
@@ -34,8 +35,15 @@ def is_mark(cell: str) -> bool:
 
 
 def is_comment(row: Row) -> bool:
-    """A lone # heads a column of row numbers, and is none."""
-    return bool(row) and row[0].lstrip().startswith("#") and row[0].strip() != "#"
+    """A lone # heads a column of row numbers, and is none; nor is #12 in that column."""
+    first = row[0].strip() if row else ""
+    return first.startswith("#") and not (len(row) > 1 and re.fullmatch(r"#\d*", first))
+
+
+def uncommented(row: Row) -> Row:
+    """A plain list's row up to its comment, which may hold separators and marks of its own."""
+    end = next((index for index, cell in enumerate(row) if "#" in cell), None)
+    return row if end is None else [*row[:end], row[end].partition("#")[0].strip()]
 
 
 def marks_in(cell: str) -> list[str]:
@@ -50,8 +58,11 @@ def marks_in(cell: str) -> list[str]:
 
 
 def entries_in(cell: str) -> list[str]:
-    """As `marks_in`, or a serial of no civil register."""
-    return marks_in(cell) or [word for word in cell.split()[:1] if SERIAL.fullmatch(word)]
+    """As `marks_in`, with serials of no civil register. After a mark, PA28 is its type."""
+    first, *later = re.findall(r"[^\s/,;]+", re.split("[#(]", cell)[0]) or [""]
+    marks = marks_in(cell) or [first] * bool(SERIAL.fullmatch(first))
+    serials = [word for word in (first, *later) if MILITARY.fullmatch(word)]
+    return list(dict.fromkeys(marks + serials * bool(marks)))
 
 
 def find_layout(head: list[Row]) -> Layout | None:
@@ -79,7 +90,8 @@ def _named(head: list[Row]) -> Layout | None:
 
 def _guessed(head: list[Row]) -> Layout | None:
     counts = _marks_by_column(head).most_common(2)
-    if all(_filled(row) == 1 for row in head):
+    listed = [[cell for cell in uncommented(row) if cell] for row in head]
+    if all(_filled(row) == 1 for row in head) or (counts and all(len(row) == 1 for row in listed)):
         return Layout(0, (), [])
     if not counts:
         return None
@@ -87,7 +99,9 @@ def _guessed(head: list[Row]) -> Layout | None:
     start = next(i for i, row in enumerate(head) if column < len(row) and entries_in(row[column]))
     above = head[start - 1] if start else []
     header = above if _filled(above) > 1 and column < len(above) else []
-    if not header and all(marks_in(cell) for row in head[start:] for cell in row if cell):
+    if not header and all(
+        marks_in(cell) or MILITARY.fullmatch(cell) for row in listed[start:] for cell in row
+    ):
         return Layout(start, (), [])
     if len(counts) > 1 and counts[1][1] >= RIVAL * counts[0][1]:
         first, second = sorted(index + 1 for index, _ in counts)

@@ -21,6 +21,7 @@ from marksight.resolve.fleet_columns import (
     is_comment,
     is_mark,
     marks_in,
+    uncommented,
 )
 from marksight.tables import Row, column_key
 
@@ -31,6 +32,7 @@ OPENSKY = {
     "icao24": "icao24", "typecode": "icao type", "manufacturername": "manufacturer",
     "model": "type", "operator": "operator",
 }  # fmt: skip
+NO_MARK = frozenset("N/A NA TBA TBC TBD NONE UNKNOWN REG REGISTRATION".split())  # in their column
 TAR1090 = {0: "icao24", 2: "icao type", 4: "type", 5: "year", 6: "operator"}
 
 
@@ -96,7 +98,8 @@ def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -
     rows: Iterable[Row] = chain(head[layout.start :], (row for row in rest if not is_comment(row)))
     keys = [column_key(name) for name in layout.header]
     if not layout.columns:
-        fleet.extend((), ((mark, ()) for row in rows for cell in row for mark in _listed(cell)))
+        cells = chain.from_iterable(row if len(row) == 1 else uncommented(row) for row in rows)
+        fleet.extend((), ((mark, ()) for cell in cells for mark in _listed(cell)))
     elif "nnumber" in keys and "modescodehex" in keys:
         if "mfrmdlcode" in keys:
             rows = _with_faa_types(rows, keys.index("mfrmdlcode"), path)
@@ -160,10 +163,15 @@ def _add_rows(
             mark = row[column].strip()
             if prefix and BARE_N_NUMBER.fullmatch(mark):
                 mark = prefix + mark
+            if not mark or mark.upper() in NO_MARK:
+                continue
             if mark.replace("-", "").isalnum():
                 yield mark, values(row)[:-2]
-            elif mark:
-                yield from ((one, values(row)[:-2]) for one in marks_in(mark) or [mark])
+            else:
+                yield from (
+                    (one, values(row)[:-2])
+                    for one in (marks_in(mark) and entries_in(mark)) or [mark]
+                )
 
     fleet.extend(kept.values(), pairs())
 

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from marksight import pictures, raw
+from marksight import exif, pictures, raw
 from marksight.errors import PictureError
 from marksight.reader import Reader
 from marksight.resolve.resolver import CLEAR, LIKELY, UNCLEAR, Reading, Resolver
@@ -58,10 +57,10 @@ def look(reader: Reader, photo: Path) -> Frame:
 
 
 def _shot(image: Image.Image) -> tuple[object, float]:
-    exif = image.getexif()
-    details = exif.get_ifd(IFD.Exif)
-    time = datetime.strptime(details[Base.DateTimeOriginal].strip("\0 "), "%Y:%m:%d %H:%M:%S")
-    return (exif.get(Base.Model), details.get(Base.BodySerialNumber)), time.timestamp()
+    tags = image.getexif()
+    camera = tags.get(Base.Model), tags.get_ifd(IFD.Exif).get(Base.BodySerialNumber)
+    # In whole seconds by the camera's own clock, as a RAW file's time is.
+    return camera, exif.taken(image).replace(microsecond=0, tzinfo=None).timestamp()
 
 
 def bursts(frames: Iterable[Frame]) -> Iterator[list[Frame]]:

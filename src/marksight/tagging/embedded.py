@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,9 @@ TAGS = {
     DIGIKAM: "XMP-digiKam:TagsList",
 }
 ADDED, VERSION, IPTC = "XMP-marksight:Added", "XMP-marksight:Version", "IPTC:Keywords"
-IPTC_KEYWORDS, IPTC_CHARSET, UTF_8 = (2, 25), (1, 90), b"\x1b%G"
+IPTC_KEYWORDS = (2, 25)
+TO_WINDOWS = {n: ord(bytes([n]).decode("cp1252", "ignore") or chr(n)) for n in range(128, 160)}
+FROM_WINDOWS = {windows: latin for latin, windows in TO_WINDOWS.items()}
 CONFIG = Path(__file__).with_name("marksight.config")
 READY = b"{ready}"
 
@@ -55,16 +58,20 @@ def glance(image: ImageFile.ImageFile) -> Keywords:
         own = Packet(image.info.get("xmp", b"").rstrip(b"\0")).keywords
     except TagError:
         own = Keywords()
-    iptc = IptcImagePlugin.getiptcinfo(image) or {}
-    old, encoding = (
-        iptc.get(IPTC_KEYWORDS) or [],
-        "utf-8" if iptc.get(IPTC_CHARSET) == UTF_8 else "cp1252",
-    )
+    old = (IptcImagePlugin.getiptcinfo(image) or {}).get(IPTC_KEYWORDS) or []
     words = [
-        word.decode(encoding, "replace") for word in ([old] if isinstance(old, bytes) else old)
+        _mended(w.decode("latin-1").translate(TO_WINDOWS))
+        for w in ([old] if isinstance(old, bytes) else old)
     ]
     legible = [word for word in words if word.isprintable()]
     return own if own.paths or own.record is not None else Keywords({FLAT: legible})
+
+
+def _mended(word: str) -> str:
+    """An IPTC keyword, which is taken for Windows-1252 unless marked, but is often UTF-8."""
+    with suppress(UnicodeError):
+        return word.translate(FROM_WINDOWS).encode("latin-1").decode()
+    return word
 
 
 def installed() -> bool:
@@ -82,6 +89,7 @@ class ExifTool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            env=os.environ | {"LC_ALL": "C"},  # Perl would warn of a locale that is not installed
         )
 
     def close(self) -> None:
@@ -103,10 +111,12 @@ class ExifTool:
 
         def items(tag: str) -> list[str]:
             value = found.get(tag, [])
-            return [str(item) for item in (value if isinstance(value, list) else [value])]
+            values = value if isinstance(value, list) else [value]
+            return [item if isinstance(item, str) else json.dumps(item) for item in values]
 
         lists = {name: items(tag) for name, tag in TAGS.items()}
-        return Keywords.of(lists, found.get(VERSION), items(ADDED)), Keywords({FLAT: items(IPTC)})
+        older = Keywords({FLAT: [_mended(word) for word in items(IPTC)]})
+        return Keywords.of(lists, found.get(VERSION), items(ADDED)), older
 
     def add(self, photo: Path, entries: Sequence[Entry]) -> None:
         record = (f"-{ADDED}+={text}" for text in stored(entries))

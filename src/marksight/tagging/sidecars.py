@@ -38,6 +38,11 @@ class Sidecars:
     def existing(self, photo: Path) -> list[Path]:
         return [self._present[stem] for stem in self._stems(photo) if stem in self._present]
 
+    def misnamed(self, photo: Path, style: Style) -> bool:
+        """Whether it has a sidecar, but none that Lightroom would open."""
+        unseen = style is Style.LIGHTROOM and self._stems(photo)[-1] not in self._present
+        return unseen and photo.name in self._present
+
     def begin(self, photo: Path, style: Style) -> Path:
         """The name for a new one."""
         stem = self._stems(photo)[-1 if style is Style.LIGHTROOM else 0]

@@ -93,7 +93,8 @@ class Library:
     ) -> Iterator[Change]:
         fresh = []
         for photo in photos:
-            if progress.has(photo, embed):
+            inside = embed and photo.suffix.lower() in embedded.SUFFIXES
+            if progress.has(photo, embed) and (inside or not beside.misnamed(photo, style)):
                 yield Change(photo, skipped=True)
             else:
                 fresh.append(photo)
@@ -126,7 +127,7 @@ class Library:
         decided = [keywords for keywords in (*held.values(), inside) if keywords.record is not None]
         if decided:
             paths = decided[0].aircraft_paths
-        elif paths and not packets and not embed:
+        if paths and not embed and (not (decided or packets) or beside.misnamed(photo, style)):
             file = beside.begin(photo, style)
             packets[file] = sidecars.load(file)
             held[file] = packets[file].keywords

@@ -108,11 +108,13 @@ class Identifier:
 
     def _names(self, contact: Contact, text: str) -> bool | None:
         """Whether a contact is the aircraft marked `text`; None if that cannot be told."""
-        if registration := self._registration(contact):
-            return key(registration) == key(text)
         address = self._plain.kind.address(text)
         if self.fleet and not address:
             address = self.fleet.details(text).get("icao24", "").upper()
+        registration = self._registration(contact)
+        # A callsign such as MEDIC only looks like a registration.
+        if registration and (contact.registration or address != contact.address):
+            return key(registration) == key(text)
         if address and not contact.address.startswith("~"):
             return address == contact.address
         return False if _is_american(contact) else None

@@ -205,7 +205,7 @@ class Lookout:
             self._recorder.write(lambda log: log.coverage.cover(name, *span), (name, span[0]))
 
     def _become(self, state: State, since: float, detail: str = "") -> None:
-        before = self.state
+        before, detail = self.state, detail.encode(errors="backslashreplace").decode()  # of a path
         if state != before.state:
             self.state = CameraState(self.camera.name, state, since, detail)
             alert = state in TROUBLE or (before.state in TROUBLE and state == "watching")

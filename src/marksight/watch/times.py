@@ -13,6 +13,7 @@ YEARS = range(1990, 2200)  # a camera whose clock was never set says 1904, 1970 
 _IN_NAME = re.compile(
     r"(?<![0-9])(20[0-9]{2})[-_.]?([01][0-9])[-_.]?([0-3][0-9])[-_T ]?"
     r"([0-2][0-9])[-_.:]?([0-5][0-9])[-_.:]?([0-5][0-9])(?:[-_.]?([0-9]{3})(?![0-9]))?"
+    r"(Z(?![A-Za-z])|\+[01][0-9]:?[03]0(?![0-9])|-[01][0-9]:[03]0)?"
 )
 
 
@@ -57,7 +58,7 @@ def instant_of(text: str, zone: Zone) -> float:
 
 def period(text: str, zone: Zone) -> tuple[float, float]:
     """The start and end of a year (2027), a month (2027-03), a day, or an instant."""
-    match = re.fullmatch(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?", text.strip())
+    match = re.fullmatch(r"([0-9]{4})(?:-?([0-9]{2})(?:-?([0-9]{2}))?)?", text.strip())
     if match and int(match[1]) in YEARS:
         with suppress(ValueError):
             first = date(*(int(part or 1) for part in match.groups()))
@@ -70,9 +71,10 @@ def period(text: str, zone: Zone) -> tuple[float, float]:
 def in_name(name: str) -> datetime | None:
     """The time in a file name such as `cam1_20270328_143000.mp4`."""
     if match := _IN_NAME.search(name):
-        year, month, day, hour, minute, second, milli = (int(part or 0) for part in match.groups())
+        *day, hour, minute, second, milli, offset = match.groups("")
         with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second, 1000 * milli)
+            clock = f"{hour}:{minute}:{second}.{milli or 0}{offset}"
+            return datetime.fromisoformat(f"{'-'.join(day)}T{clock}")
     return None
 
 

@@ -19,11 +19,17 @@ class Client:
         import httpx
 
         self._url = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
-        self._client = httpx.Client(
-            auth=credentials(url),
-            timeout=TIMEOUT,
-            headers={"User-Agent": f"marksight/{__version__}"},
-        )
+        try:
+            self._client = httpx.Client(
+                auth=credentials(url),
+                timeout=TIMEOUT,
+                headers={"User-Agent": f"marksight/{__version__}"},
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold its password
+            raise MarksightError(
+                "the proxy that the environment names cannot be used; SOCKS needs "
+                "pip install 'httpx[socks]'"
+            ) from None
 
     def get(self, limit: int) -> bytes:
         """The body, or as much of it as shows that it is longer than `limit`."""

@@ -149,6 +149,15 @@ def write_csv(table: Table, file: IO[bytes]) -> None:
 def write_workbook(tables: Iterable[Table], file: IO[bytes]) -> None:
     """One sheet for each table. Text stays text, whatever it looks like."""
     extras.require("watch", "an Excel file", "xlsxwriter")
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        _write_sheets(tables, file)
+    except FileCreateError as error:
+        raise error.args[0] from None  # the OSError that it wraps
+
+
+def _write_sheets(tables: Iterable[Table], file: IO[bytes]) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date, timedelta
@@ -28,6 +29,7 @@ KEEP_DAYS = 90.0  # of snapshots: long enough for a disputed monthly bill
 MERGE_MINUTES = 10.0  # the longest taxi from one camera to the next
 MAX_DAYS = 3700  # that can be counted at once
 SAME_MOMENT = 2.0  # seconds by which two readings of one recording may differ on a pass
+MAX_MET = 1000
 DAY = 86_400  # seconds
 
 
@@ -47,6 +49,7 @@ class MovementLog:
     def __init__(self, path: str | os.PathLike[str] | None = None, create: bool = True) -> None:
         self.database = Database(None if path is None else Path(path), create)
         self.coverage, self.outbox = Coverage(self.database), Outbox(self.database)
+        self._met: deque[str] = deque(maxlen=MAX_MET)  # events added or read again just now
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +86,9 @@ class MovementLog:
     ) -> bool:
         """Store an event durably. False if the log has that pass already."""
         with self.database.writing():
-            if self.get(event.id) or (origin and self._has_pass(event, origin)):
+            known = self.get(event.id) or (origin and self._same_pass(event, origin))
+            self._met.append((known or event).id)
+            if known:
                 return False
             row = _columns(event) | {"id": event.id, "camera": event.camera}
             row |= dict(zip(("origin", "elapsed"), origin or (None, None), strict=True))
@@ -99,17 +104,25 @@ class MovementLog:
             self._changed(number, event)
         return True
 
-    def _has_pass(self, event: Event, origin: Origin) -> bool:
-        return bool(
-            self.database.value(
-                """SELECT 1 FROM events INDEXED BY by_origin
-                WHERE origin = ? AND elapsed BETWEEN ? AND ? AND mark = ?""",
-                origin.fingerprint,
-                origin.elapsed - SAME_MOMENT,
-                origin.elapsed + SAME_MOMENT,
-                key(event.text or ""),
-            )
+    def _same_pass(self, event: Event, origin: Origin) -> Event | None:
+        """The stored event of that moment with the same mark; or else one that an earlier reading
+        of the recording, or a review, may have named otherwise."""
+        rows = self.database.run(
+            """SELECT body FROM events INDEXED BY by_origin
+            WHERE origin = ? AND elapsed BETWEEN ? AND ?""",
+            origin.fingerprint,
+            origin.elapsed - SAME_MOMENT,
+            origin.elapsed + SAME_MOMENT,
         )
+        then = [_event(body) for (body,) in rows]
+        same = [old for old in then if event.text and key(old.text or "") == key(event.text)]
+        alike = [
+            old
+            for old in then
+            if old.id not in self._met and old.direction == event.direction
+            if old.review or not old.status == event.status == "accepted"
+        ]
+        return next(iter(same + alike), None)
 
     def _changed(self, number: int, event: Event, former: str | None = None) -> None:
         """Bring the movements, the known marks and columns, and the outbox up to date."""
@@ -218,16 +231,23 @@ class MovementLog:
         if not wanted:
             raise MarksightError(f"{mark!r} is not a registration")
         with self.database.writing():
-            count = self.database.value("SELECT count(*) FROM events WHERE mark = ?", wanted)
+            rows = self.database.run("SELECT body FROM events WHERE mark = ?", wanted)
+            own = [_event(body) for (body,) in rows]
             for table in ("events", "marks", "standing"):
                 self.database.run(f"DELETE FROM {table} WHERE mark = ?", wanted)
+            # A transponder's address names the aircraft as well as its mark does.
+            addresses = [
+                kind_named("aircraft").address(wanted),
+                *(e.details.get("icao24") for e in own),
+            ]
             mentions = "SELECT number, body FROM events WHERE instr(replace(body, '-', ''), ?)"
-            for number, body in self.database.run(mentions, wanted):
-                struck = _columns(_without(_event(body), wanted))["body"]
-                self.database.run("UPDATE events SET body = ? WHERE number = ?", struck, number)
+            for name in {wanted, *(key(address) for address in addresses if address)} - {""}:
+                for number, body in self.database.run(mentions, name):
+                    struck = _columns(_without(_event(body), name))["body"]
+                    self.database.run("UPDATE events SET body = ? WHERE number = ?", struck, number)
         if self.database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise LogError(f"{mark} is erased, but a reader holds an old copy: erase it again")
-        return count
+        return len(own)
 
     def expire_snapshots(self, now: float | None = None) -> None:
         """Snapshots age from when they were stored, so an old recording's are kept too."""

@@ -12,9 +12,8 @@ from threading import Event
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image
 
-from marksight import folders, pictures
+from marksight import exif, folders, pictures
 from marksight.errors import PictureError, describe
 from marksight.watch import times
 from marksight.watch.log.store import Origin
@@ -124,19 +123,8 @@ class Stills:
 
 
 def _exif_time(file: str) -> datetime | None:
-    try:
-        with Image.open(file, formats=pictures.FORMATS) as image:
-            exif = image.getexif()
-            tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-    except Exception:  # decoders raise nearly every type; loading the picture will say why
-        return None
-    names = ExifTags.Base
-    day, fraction, offset = (
-        str(tags.get(tag) or "").strip("\0 :")
-        for tag in (names.DateTimeOriginal, names.SubsecTimeOriginal, names.OffsetTimeOriginal)
-    )
-    day = (day or str(tags.get(names.DateTime))).replace(":", "-", 2)
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(f"{day}.{fraction or 0}{offset}")
+    # Decoders raise nearly every type; loading the picture will say why.
+    with suppress(Exception), pictures.opened(file) as image:
+        moment = exif.taken(image)
         return moment if moment.year in times.YEARS else None
     return None
