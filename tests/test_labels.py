@@ -66,3 +66,10 @@ def test_numbers_are_labelled_as_their_kind_writes_them(tmp_path, kind, cell, te
 def test_boxes_are_given_by_their_centres(tmp_path):
     (tmp_path / "boxes.csv").write_text("file;x;y;width;height\na.jpg;0,5;0,5;50%;0,25\n")
     assert load_boxes(tmp_path / "boxes.csv")[0].boxes == ((0.25, 0.375, 0.75, 0.625),)
+
+
+def test_a_split_is_known_however_it_is_typed(tmp_path):
+    (file := tmp_path / "a.csv").write_text(
+        "file,text,split\na,,Test.\nb,,ｔｅｓｔ\nc,,train", "utf-8"
+    )
+    assert len(load_labels(file, kind_named("aircraft"), ["split=test"])) == 2

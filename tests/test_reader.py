@@ -29,12 +29,19 @@ def test_a_path_bytes_an_image_and_an_array_read_alike(reader, tmp_path):
     assert (mark.country, mark.icao24) == ("US", "A061D9")
 
 
-@pytest.mark.parametrize("angle", [-25, 0, 25])
+@pytest.mark.parametrize("angle", [-135, -90, -25, 0, 25, 60, 90, 180])
 def test_the_quad_runs_clockwise_from_the_texts_top_left(reader, angle):
     (mark,) = reader.read(picture("EC-HBL").rotate(angle, resample=2, fillcolor=(225, 228, 232)))
     corners = (np.array(mark.quad) @ (1, 1j) - (320 + 200j)) * np.exp(1j * np.radians(angle))
     assert mark.text == "EC-HBL"
     assert np.abs(corners - [-70 - 14j, 70 - 14j, 70 + 14j, -70 + 14j]).max() < 12
+
+
+@pytest.mark.parametrize("lines", [("HB-", "JHK"), ("G-", "ABCD"), ("N48", "27K")])
+def test_a_mark_on_two_lines_is_one(reader, lines):
+    marks = reader.read(picture(*zip(lines, [(320, 180), (320, 220)], strict=True)))
+    assert accepted(marks) == ["".join(lines)]
+    assert np.abs(np.mean(marks[0].quad, axis=0) - (320, 200)).max() < 8
 
 
 def test_two_aircraft_give_two_marks_and_one_painted_twice_gives_one(reader):

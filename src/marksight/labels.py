@@ -1,6 +1,7 @@
 """Read a `labels.csv`: which marks each picture shows."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -101,11 +102,16 @@ def load_labels(path: Path, kind: Kind, where: Sequence[str] = ()) -> list[Examp
     return chosen
 
 
+def keyword(cell: str) -> str:
+    """A word such as a split's name, however it was typed."""
+    return unicodedata.normalize("NFKC", cell).strip().rstrip(".").casefold()
+
+
 def _meets(example: Example, condition: str) -> bool:
     column, equals, value = condition.partition("=")
     if not equals:
         raise TableError(f"a condition is written COLUMN=VALUE, not {condition!r}")
-    return example.cell(column).casefold() == value.strip().casefold()
+    return keyword(example.cell(column)) == keyword(value)
 
 
 def _marks(cell: str, kind: Kind) -> tuple[str, ...]:

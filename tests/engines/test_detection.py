@@ -3,7 +3,7 @@ from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural import geometry
-from marksight.engines.neural.detection import Detector
+from marksight.engines.neural.detection import WINDOW, Detector
 from marksight.pyramid import Pyramid
 
 
@@ -30,3 +30,21 @@ def test_a_box_across_tile_borders_is_found_once_in_each_sweep():
     assert faint == []
     for (box,) in (coarse, fine):
         assert np.allclose(box, quads.rectangle(2000, 752, 2096, 784), atol=0.01)
+
+
+def test_the_full_size_is_searched_only_where_half_size_hints():
+    shown = []
+
+    def network(pixels):
+        shown.append(pixels.size)
+        votes = np.concatenate([bright_box_network(one[None]) for one in pixels])
+        hints = np.where(votes[:, :1] > 0, 3, -9)
+        if pixels.shape[-1] > WINDOW[0]:
+            votes[:, 0] = -9
+        return np.concatenate([votes, hints], axis=1)
+
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 200, (1200, 1600), np.uint8))
+    image.paste(255, (1000, 600, 1048, 618))
+    (box,), _ = Detector(network, hints=True).sweeps(Pyramid(image))
+    assert np.allclose(box, quads.rectangle(1000, 600, 1048, 618), atol=0.01)
+    assert sum(shown) < 0.4 * 1200 * 1600

@@ -107,3 +107,12 @@ def test_any_message_gives_an_announcement_or_a_clear_error(fields):
             "{" + ",".join(f'"{k}":{v}' for k, v in fields.items()) + "}"
         )
         assert announced.start <= announced.end and isinstance(announced.track_id, str)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('zone\u00a0= "UTC"', "no-break space"), ("zone = “UTC”", "curly quotes")]
+)
+def test_a_slip_that_cannot_be_seen_is_named(tmp_path, text, cause):
+    (tmp_path / "a.toml").write_text(text, "utf-8")
+    with pytest.raises(MarksightError, match=cause):
+        load_site(tmp_path / "a.toml")

@@ -10,7 +10,7 @@ from marksight import pictures
 from marksight.errors import PictureError, TableError
 from marksight.kinds import kind_named
 from marksight.kinds.kind import Kind
-from marksight.labels import Boxed, Example, load_labels
+from marksight.labels import Boxed, Example, keyword, load_labels
 from marksight.tables import column_key
 
 ASIDE_EVERY = 5  # one mark in five is kept from the networks, to calibrate on
@@ -53,7 +53,7 @@ def training_examples(labels: Path, kind: str, where: Sequence[str]) -> list[Exa
     wanted = kind_named(kind)
     examples = load_labels(labels, wanted, where)
     if not any(column_key(condition.partition("=")[0]) == "split" for condition in where):
-        examples = [e for e in examples if e.cells.get("split", "").lower() not in HELD_OUT_SPLITS]
+        examples = [e for e in examples if keyword(e.cells.get("split", "")) not in HELD_OUT_SPLITS]
     examples = [example for example in examples if _usable(example, wanted)]
     if not examples:
         raise TableError(f"{labels}: no row can be trained on")

@@ -15,6 +15,13 @@ from marksight.watch.site import UNFIT, Camera, Site, View, is_pair
 
 MAX_BYTES = 1_000_000
 DEFAULT_LOG = "movements.db"
+SLIPS = {
+    r'"[^"\n]*\\': "put a Windows path in 'single quotes'",
+    "\u00a0": "it holds a no-break space, as text copied from a web page does",
+    "[“”‘’]": "it holds curly quotes, where TOML needs straight ones",
+    "\r(?!\n)": "its lines end in a bare carriage return",
+    "```": "leave out the ``` lines",
+}
 Form = tuple[tuple[type, ...], str]
 TEXT: Form = (str,), "text in quotes"
 NUMBER: Form = (int, float), "a number"
@@ -39,12 +46,9 @@ def load_site(path: str | Path) -> Site:
     """Paths in the file are relative to its folder, and so is the default log."""
     path = Path(path)
     try:
-        return _site(tomllib.loads(_text(path)), path.parent)
+        return _site(_parsed(_text(path)), path.parent)
     except OSError as error:
         raise MarksightError(f"{path}: {describe(error)}") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "; put a Windows path in 'single quotes'" if re.search(r"\\|hex", str(error)) else ""
-        raise MarksightError(f"{path} is not valid TOML: {error}{hint}") from None
     except MarksightError as error:
         raise MarksightError(f"{path}: {error}") from None
 
@@ -58,6 +62,14 @@ def _text(path: Path) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise MarksightError("a TOML file must be saved as UTF-8") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hints = [hint for pattern, hint in SLIPS.items() if re.search(pattern, text)]
+        raise MarksightError("; ".join([f"not valid TOML: {error}", *hints])) from None
 
 
 def _site(table: dict[str, Any], folder: Path) -> Site:

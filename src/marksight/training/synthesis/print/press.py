@@ -10,6 +10,7 @@ from marksight.pyramid import Pixels
 from marksight.training.synthesis.camera import expose
 from marksight.training.synthesis.faces import CAP
 from marksight.training.synthesis.print.founts import TOP
+from marksight.training.synthesis.wording import choose
 
 MIN_CONTRAST = 55  # grey levels between ink and paper
 BILEVEL_FROM = 13  # pixels of digit height; smaller print does not survive a fax
@@ -30,6 +31,12 @@ def restyle(mask: Pixels, rng: np.random.Generator) -> Pixels:
         flow = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
         y, x = np.indices((height, width), np.float32, sparse=True)
         ink = cv2.remap(ink, flow[..., 0] + x, flow[..., 1] + y, cv2.INTER_LINEAR)
+    if rng.random() < 0.25:  # other proportions: deeper or shallower teeth, a higher waist
+        y, x = np.indices((height, width), np.float32)
+        depth = ((y - TOP) / CAP).clip(0, 1)
+        swell, sway = rng.normal(0, (0.09, 0.04)).clip(-0.17, 0.17).astype(np.float32) * CAP
+        arch = np.sin(np.float32(np.pi) * depth)
+        ink = cv2.remap(ink, x + sway * arch, y + swell * arch, cv2.INTER_LINEAR)
     stout = cv2.erode(ink, np.ones((3, 3), np.uint8)).sum() / (ink.sum() + 1)
     if chance < 0.2 and stout < 0.55:
         ink = cv2.dilate(ink, np.ones(rng.integers(1, 4, 2), np.uint8))
@@ -47,6 +54,15 @@ def restyle(mask: Pixels, rng: np.random.Generator) -> Pixels:
         ink = cv2.subtract(rim, core)
     elif chance < 0.51 and stout > 0.3:  # hatched, or from a printer with a dead pin
         ink = ink * (np.arange(height) % rng.integers(3, 7) > 0)[:, None].astype(np.uint8)
+    elif chance < 0.58 and stout < 0.55:  # drawn with a broad nib
+        nib = np.eye(int(rng.integers(3, 6)), dtype=np.uint8)
+        ink = cv2.dilate(ink, choose([nib, nib[::-1], nib[::-1], nib[:1] | 1, nib[:, :1] | 1], rng))
+    elif chance < 0.62:  # so black that teeth and counters nearly close
+        ink = cv2.dilate(
+            ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3) if stout > 0.5 else (5, 5))
+        )
+    elif chance < 0.65 and stout > 0.4:  # with hairlines between its thick strokes
+        ink = cv2.erode(ink, np.ones(choose([(1, 3), (3, 1)], rng), np.uint8))
     return np.asarray(ink, np.uint8)
 
 
