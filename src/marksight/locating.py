@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -20,6 +21,7 @@ IN_VIEW = ((0.02, 0.5), (0.1, 0.15), (0.95, 0.15), (1.03, 0.5), (0.95, 0.85), (0
 CROP_FILLS = (0.95, 0.6)  # shares of a crop's height that its mark is tried at
 ROOM = 0.3  # text heights
 MAX_CROP_MARGIN = 400  # pixels
+MAX_WIDENED = 8_000_000  # pixels; a larger picture is flattened instead
 END_GAP = 0.6  # text heights past a number, within which a next digit would begin
 
 AT_EDGE = "the picture's edge may cut it"
@@ -78,17 +80,21 @@ class Scene:
 
 
 class Locator:
-    """With a `corrector`, boxes are moved onto their lines, for engines that cannot do that."""
+    """With a `corrector`, boxes are moved onto their lines, for engines that cannot do that.
+    A `thorough` one also searches the picture turned, and widened."""
 
     crop_margin = 1.0
 
-    def __init__(self, detector: Detector, corrector: NeuralEngine | None = None) -> None:
-        self._detector, self._corrector = detector, corrector
+    def __init__(
+        self, detector: Detector, corrector: NeuralEngine | None = None, thorough: bool = False
+    ) -> None:
+        self._detector, self._corrector, self._thorough = detector, corrector, thorough
 
     def sweeps(self, scene: Scene) -> Iterator[list[Points]]:
         """Boxes that may hold a mark, best first. Each further sweep costs more than the last."""
         guesses = scene.guesses()
-        for found in self._detector.sweeps(scene.picture):
+        further = self._reshaped(scene.picture) if self._thorough else ()
+        for found in chain(self._detector.sweeps(scene.picture, self._thorough), further):
             boxes, guesses = found + guesses, []
             if self._corrector:
                 boxes = [
@@ -97,6 +103,15 @@ class Locator:
                     if look.line is not None
                 ]
             yield boxes
+
+    def _reshaped(self, picture: Pyramid) -> Iterator[list[Points]]:
+        """The detector is weakest on steep marks, and on those seen from ahead or behind."""
+        grey, (width, height) = picture.level(0), picture.size
+        for boxes in self._detector.sweeps(Pyramid(grey.transpose(Image.Transpose.ROTATE_90))):
+            yield [box[:, ::-1] * (-1, 1) + (width, 0) for box in boxes]
+        wider = (2 * width, height) if width * height < MAX_WIDENED else (width, height // 2 + 1)
+        for boxes in self._detector.sweeps(Pyramid(grey.resize(wider))):
+            yield [box * picture.size / wider for box in boxes]
 
     def doubt(self, scene: Scene, quad: Points, text: str) -> str | None:
         """Why `text` may not be what stands at this place, however clear its reading."""

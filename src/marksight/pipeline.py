@@ -20,6 +20,7 @@ from marksight.resolve.numbers import NumberResolver, Setting
 from marksight.resolve.resolver import Resolver
 from marksight.results import Mark
 
+EFFORTS = ("normal", "thorough")
 ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
 
 
@@ -39,6 +40,7 @@ class Pipeline:
     engine: Engine
     resolver: Resolver
     crop: bool
+    thorough: bool = False
 
     @classmethod
     def of(
@@ -49,6 +51,7 @@ class Pipeline:
         fleet: Fleet | None,
         closed: bool,
         crop: bool,
+        thorough: bool,
     ) -> "Pipeline":
         """With an `other` engine, the model's networks only locate."""
         locator: Locator | PrintLocator
@@ -62,11 +65,11 @@ class Pipeline:
             )
         neural = model.engine()
         engine, calibration = other or (neural, model.calibration)
-        locator = Locator(model.detector(), neural if other else None)
-        return cls(locator, engine, Resolver(kinds[0], calibration, fleet, closed), crop)
+        locator = Locator(model.detector(), neural if other else None, thorough)
+        return cls(locator, engine, Resolver(kinds[0], calibration, fleet, closed), crop, thorough)
 
     def trace(self, grey: Image.Image) -> Trace:
-        """Read a loaded picture. Finer sweeps are made only until a mark is accepted."""
+        """Read a loaded picture. Unless `thorough`, sweeps end once a mark is accepted."""
         scene = Scene.of(grey, self.crop, self.locator.crop_margin)
         boxes: list[Points] = []
         sightings: list[Sighting] = []
@@ -75,7 +78,7 @@ class Pipeline:
             seen = self.engine.read(scene.picture, found, self.resolver.promising)
             boxes, sightings = boxes + found, sightings + seen
             marks = self.resolver.merge([*marks, *self.resolve(scene, seen)])
-            if marks and self.resolver.suffices(marks[0]):
+            if marks and self.resolver.suffices(marks[0]) and not self.thorough:
                 break
         return Trace(scene, boxes, sightings, marks[:1] if self.crop else marks)
 

@@ -49,8 +49,10 @@ def extent(quad: Points) -> tuple[float, float]:
 
 def covers(quad: Points, other: Points) -> bool:
     """Whether the centre of `other` lies inside `quad`."""
-    x, y = (sum(values) / 4 for values in other.T.tolist())  # plain floats are far quicker here
-    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = [(a - x, b - y) for a, b in quad.tolist()]
+    a, b, c, d, e, f, g, h = other.ravel().tolist()  # plain floats are far quicker here
+    x, y = (a + c + e + g) / 4, (b + d + f + h) / 4
+    a, b, c, d, e, f, g, h = quad.ravel().tolist()
+    x0, y0, x1, y1, x2, y2, x3, y3 = a - x, b - y, c - x, d - y, e - x, f - y, g - x, h - y
     return min(x0 * y1 - x1 * y0, x1 * y2 - x2 * y1, x2 * y3 - x3 * y2, x3 * y0 - x0 * y3) >= 0
 
 
@@ -66,7 +68,8 @@ def same_line(first: Points, second: Points) -> bool:
 
 def direction(quad: Points) -> complex:
     """The way the text runs, as a complex number of length 1."""
-    along = complex(*(quad[1] + quad[2] - quad[0] - quad[3]))
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = quad.tolist()
+    along = complex(x1 + x2 - x0 - x3, y1 + y2 - y0 - y3)
     return along / abs(along) if along else 1
 
 

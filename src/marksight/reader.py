@@ -17,7 +17,7 @@ from marksight.kinds import kind_named
 from marksight.kinds.numbers.kind import NumberKind
 from marksight.parallel import ordered_map
 from marksight.pictures import Source
-from marksight.pipeline import ENGINES, Pipeline, Trace, other_engine
+from marksight.pipeline import EFFORTS, ENGINES, Pipeline, Trace, other_engine
 from marksight.portable import Portable, anchored
 from marksight.resolve.fleet import Fleet
 from marksight.resolve.resolver import rank
@@ -33,7 +33,8 @@ class Reader(Portable):
     or as a `Fleet`; with `fleet_only` no other mark is reported. `model` is a folder written by
     `marksight train`. `crop` says that each picture holds one mark and little else. The zoning
     engine takes a `metric` file written by `marksight tune`, or the `paper`'s, and further `fonts`
-    for its patterns.
+    for its patterns. The `effort` "thorough" finds more steep and tiny marks, in several times
+    the time.
     """
 
     def __init__(
@@ -48,12 +49,15 @@ class Reader(Portable):
         metric: FilePath | None = None,
         paper: bool = False,
         fonts: Sequence[FilePath] = (),
+        effort: str = "normal",
     ) -> None:
         names = list(dict.fromkeys([kind] if isinstance(kind, str) else kind))
         self.kinds, self.crop = [kind_named(name) for name in names or [""]], crop
         self.kind = self.kinds[0]
         if engine not in ENGINES:
             raise MarksightError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
+        if effort not in EFFORTS:
+            raise MarksightError(f"unknown effort {effort!r}: choose from {', '.join(EFFORTS)}")
         for each in self.kinds:
             if ENGINES[engine] not in (None, each.model):
                 raise MarksightError(
@@ -77,6 +81,7 @@ class Reader(Portable):
                 self.fleet,
                 fleet_only,
                 crop,
+                effort == "thorough",
             )
             for name in needed
         }
@@ -91,6 +96,7 @@ class Reader(Portable):
             model=anchored(model),
             metric=anchored(metric),
             paper=paper,
+            effort=effort,
             fonts=[*map(anchored, fonts)],
         )
 

@@ -3,7 +3,8 @@ from PIL import Image
 
 from marksight import quads
 from marksight.engines.neural import geometry
-from marksight.engines.neural.detection import WINDOW, Detector
+from marksight.engines.neural.detection import Detector
+from marksight.engines.neural.windows import WINDOW
 from marksight.pyramid import Pyramid
 
 
@@ -45,6 +46,6 @@ def test_the_full_size_is_searched_only_where_half_size_hints():
 
     image = Image.fromarray(np.random.default_rng(0).integers(0, 200, (1200, 1600), np.uint8))
     image.paste(255, (1000, 600, 1048, 618))
-    (box,), _ = Detector(network, hints=True).sweeps(Pyramid(image))
+    (box,) = next(Detector(network, hints=True).sweeps(Pyramid(image)))
     assert np.allclose(box, quads.rectangle(1000, 600, 1048, 618), atol=0.01)
     assert sum(shown) < 0.4 * 1200 * 1600

@@ -78,6 +78,7 @@ reader = _together(
     click.option("--fleet-only", is_flag=True, help="Report no mark that is not in the list."),
     click.option("--model", type=Path, metavar="DIR", help="A model made by `marksight train`."),
     click.option("--crop", is_flag=True, help="Each picture holds one mark and little else."),
+    click.option("--effort", default="normal", help="normal, or thorough: finds more, slowly."),
     click.option(
         "--metric", type=Path, metavar="FILE", help="Zoning: a metric made by `marksight tune`."
     ),

@@ -59,7 +59,8 @@ def read(
     **choices: Any,
 ) -> None:
     """Read the marks in pictures, PDF files and folders. PATH - is standard input."""
-    output = Output(file, form, resume, (fields, sorted(choices.items())))
+    job_choices = sorted(item for item in choices.items() if item != ("effort", "normal"))
+    output = Output(file, form, resume, (fields, job_choices))  # as stored jobs record them
     with ExitStack() as opened:
         job = _Job(paths, threads, scheduler, output, opened)
         failures = sum(

@@ -55,12 +55,12 @@ class Sighting:
     doubt: str | None = None
 
 
-Promising = Callable[[Lattice], bool]
+Promising = Callable[[Lattice], float]  # how sure one look alone is of a mark; 0 if it is hopeless
 
 
 class Engine(Protocol):
     def read(
         self, picture: Pyramid, boxes: Sequence[Points], promising: Promising
     ) -> list[Sighting]:
-        """Read the boxes. Lines for which `promising` is false are dropped early."""
+        """Read the boxes. Lines that are not `promising` are dropped early."""
         ...

@@ -69,9 +69,10 @@ class NumberResolver(Resolver):
         super().__init__(kinds[0], calibration, fleet, closed)
         self._names, self._setting = [kind.name for kind in kinds], setting
 
-    def promising(self, lattice: Lattice) -> bool:
+    def promising(self, lattice: Lattice) -> float:
         spellings = lattice.search(self.kind.grammar, PRINT).items()
-        return sum(chance for text, chance in spellings if re.search(r"\d", text)) > PROMISING
+        digits = sum(chance for text, chance in spellings if re.search(r"\d", text))
+        return digits if digits > PROMISING else 0
 
     def readings(self, lattices: Sequence[Lattice]) -> list[Reading]:
         """Those of the run's longest number."""

@@ -21,7 +21,7 @@ CLEAR = 0.7  # an unlisted mark this likely on its own keeps a closed list's mat
 ODD_SPELLING = 0.01
 MIN_ALTERNATIVE = 0.001
 MAX_ALTERNATIVES = 4
-PROMISING = 0.003  # of a first look's mass, on spellings of marks, to earn further looks
+PROMISING = 0.003  # the confidence of a first look that earns further ones
 STRAY = 0.01  # the odds that a flawless reading of a usual shape is still not a mark
 UNGRAMMATICAL = 0.3  # the weight of readings outside the grammar: many are slips, such as O for 0
 ALIKE = 0.6  # similarity from which an uncertain mark is taken for another's poorer copy
@@ -85,10 +85,11 @@ class Resolver:
         Resolver.__init__(other, self.kind, self.calibration, fleet, self.closed)
         return other
 
-    def promising(self, lattice: Lattice) -> bool:
-        if self._closed:
-            return bool(lattice.search(self._closed, CLOSED))
-        return sum(lattice.search(self.kind.grammar).values()) > PROMISING
+    def promising(self, lattice: Lattice) -> float:
+        if self._closed:  # its best match may be a poor one, and is never sure at a glance
+            return PROMISING * bool(lattice.search(self._closed, CLOSED))
+        best = max(self.confidences(self.readings([lattice])).values(), default=0)
+        return best if best > PROMISING else 0
 
     def readings(self, lattices: Sequence[Lattice]) -> list[Reading]:
         """What several looks at one line may spell, likeliest first."""

@@ -1,9 +1,8 @@
 """Locate marks with the detector network, at every halving of the picture."""
 
-import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,9 @@ from numpy.typing import NDArray
 
 from marksight import quads
 from marksight.engines.neural import geometry
+from marksight.engines.neural.boxes import Cells, boxes
 from marksight.engines.neural.geometry import CELL, VOTE_CHANNELS
+from marksight.engines.neural.windows import WINDOW, windows
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
@@ -25,20 +26,17 @@ EMPTY_STEP = 6  # grey levels between neighbours, at a quarter of the size, that
 CLEAR_LOGIT = -1.2  # of a cell that may vote: a score of 0.23
 FAINT_LOGIT = -3.5  # and in the last sweep, which is for tiny and dim marks
 COARSE_PENALTY = 1.2  # added to that for each halving: a large mark is seldom faint
-MAX_FAINT_BOXES = 10
+FAINT_LEVEL = 1  # the coarsest in which faint boxes are read
+MAX_FAINT_BOXES = 6
 SURE_SCORE = 0.7  # boxes this good are read however many there are, up to MAX_BOXES
 MAX_DOUBTFUL_BOXES = 5
 MAX_BOXES = 100  # in one sweep
-MAX_CELLS = 2000  # in one level
 # The full size is three quarters of the work, and shows only the tiniest marks better than half
-# size does. So it is searched in windows, where half size hints at one.
-HINTED_PIXELS = 150_000  # smaller pictures are searched whole
-WINDOW, WINDOW_CORE = (160, 48), (40, 12)  # pixels (x, y); the core is measured from the middle
-MAX_WINDOWED = 0.3  # of the picture
+# size does. So it is first searched in a few windows, where half size hints at one; and a large
+# picture never in more than windows, as few lenses resolve such marks in one.
+HINTED_PIXELS, WHOLE_PIXELS = 150_000, 4_000_000
+FIRST_WINDOWS, LAST_WINDOWS = (-2.0, 0.08), (-4.5, 0.3)  # the least hint; the share of the picture
 WINDOW_BATCH = 64
-SMALL_CAP = 6.0  # pixels at half size; a box this small is a hint too
-
-Cells = tuple[NDArray[Any], Points]  # the votes and centres of cells that see text
 
 
 class Detector:
@@ -49,26 +47,27 @@ class Detector:
     ) -> None:
         self._network, self._hints = network, hints
 
-    def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
-        """The clear boxes of the coarse levels, then of each finer one; last, the faint ones."""
-        width, height = picture.size
-        levels = levels_of(picture)
-        fine = [n for n in levels if width * height >> 2 * n > FIRST_SWEEP_PIXELS]
-        cells: dict[int, list[Cells]] = {}
+    def sweeps(self, picture: Pyramid, thorough: bool = False) -> Iterator[list[Points]]:
+        """The clear boxes of the coarse levels, then of each finer one; last, the faint ones.
+        If `thorough`, even a large picture is searched whole."""
+        pixels, levels = math.prod(picture.size), levels_of(picture)
+        hinted = self._hints and pixels > HINTED_PIXELS and min(picture.size) >= max(WINDOW)
+        fine = [n for n in levels if pixels >> 2 * n > FIRST_SWEEP_PIXELS or (hinted and not n)]
+        cells: list[Cells] = []
         given: list[Points] = []
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            for n in reversed(sweep):
-                hinted = self._hints and not n and 1 in cells and width * height > HINTED_PIXELS
-                cells[n] = list(
-                    self._closer(picture, cells[1])
-                    if hinted and min(width - WINDOW[0], height - WINDOW[1]) >= 0
-                    else self.cells(picture, n)
-                )
-            boxes = _best([_boxes(cells[n], n, CLEAR_LOGIT) for n in sweep], MAX_DOUBTFUL_BOXES)
-            given += boxes
-            yield boxes
-        faint = [_boxes(cells[n], n, FAINT_LOGIT + n * COARSE_PENALTY) for n in levels]
-        yield _best(faint, MAX_FAINT_BOXES, given)
+            if hinted and sweep == [0] and pixels > WHOLE_PIXELS and not thorough:
+                new = list(self._closer(picture, cells, *LAST_WINDOWS))
+            else:
+                new = [part for level in sweep for part in self.cells(picture, level)]
+            cells += new
+            if hinted and 1 in sweep:
+                new += self._closer(picture, cells, *FIRST_WINDOWS)
+            found = _best(boxes(new, CLEAR_LOGIT), MAX_DOUBTFUL_BOXES)
+            given += found
+            yield found
+        faint = [part for part in cells if part.level <= FAINT_LEVEL or thorough]
+        yield _best(boxes(faint, FAINT_LOGIT, COARSE_PENALTY), MAX_FAINT_BOXES, given)
 
     def cells(
         self,
@@ -82,47 +81,28 @@ class Detector:
         across, down = map(_spans, within or _busy_ranges(picture, level), TILE, TILE_MARGIN)
         for (left, x0, x1, right), (top, y0, y1, bottom) in product(across, down):
             votes = self._network(np.asarray(image.crop((left, top, right, bottom)))[None, None])[0]
-            rows, columns = np.nonzero((votes[::VOTE_CHANNELS] > min_logit).any(axis=0))
+            wanted = votes[0] > min_logit
+            if self._hints and level == 1:
+                wanted |= votes[VOTE_CHANNELS] > LAST_WINDOWS[0]
+            rows, columns = wanted.nonzero()
             if len(rows):
                 centres = geometry.cell_centres(rows, columns) + np.array([left, top])
                 own = ((centres >= (x0, y0)) & (centres < (x1, y1))).all(axis=1)
-                yield votes[:, rows[own], columns[own]].T, centres[own]
+                yield Cells(votes[:, rows[own], columns[own]].T, centres[own], level)
 
-    def _closer(self, picture: Pyramid, halved: list[Cells]) -> Iterator[Cells]:
+    def _closer(
+        self, picture: Pyramid, cells: Sequence[Cells], min_hint: float, share: float
+    ) -> Iterator[Cells]:
         """The cells of the full size, in the windows that those of half size suggest."""
-        image, corners = picture.level(0), _windows(halved, picture.size)
-        for start in range(0, len(corners), WINDOW_BATCH):
-            batch = corners[start : start + WINDOW_BATCH]
-            crops = [image.crop((x, y, x + WINDOW[0], y + WINDOW[1])) for x, y in batch]
+        most = math.ceil(share * math.prod(picture.size) / math.prod(WINDOW))
+        halved = [part for part in cells if part.level == 1]
+        corners = islice(windows(halved, picture.size, min_hint), most)
+        while batch := list(islice(corners, WINDOW_BATCH)):
+            crops = [picture.level(0).crop((x, y, x + WINDOW[0], y + WINDOW[1])) for x, y in batch]
             votes = self._network(np.stack(crops)[:, None])
-            windows, rows, columns = np.nonzero(votes[:, 0] > FAINT_LOGIT)
-            yield (
-                votes[windows, :, rows, columns],
-                geometry.cell_centres(rows, columns) + np.array(batch)[windows],
-            )
-
-
-def _windows(halved: list[Cells], size: tuple[int, int]) -> list[tuple[int, int]]:
-    """Their top left corners, for the strongest hints first."""
-    if not halved:
-        return []
-    votes, centres = (np.concatenate(part) for part in zip(*halved, strict=True))
-    heights = geometry.decode_corners(votes[:, 1:VOTE_CHANNELS], centres)[..., 1] @ (
-        -0.5,
-        -0.5,
-        0.5,
-        0.5,
-    )
-    hints = np.maximum(votes[:, VOTE_CHANNELS], np.where(heights < SMALL_CAP, votes[:, 0], -np.inf))
-    places = 2 * centres[np.argsort(-hints)[: min((hints > FAINT_LOGIT).sum(), MAX_CELLS)]]
-    middles: list[Points] = []
-    while len(places) and len(middles) < MAX_WINDOWED * math.prod(size) / math.prod(WINDOW):
-        middles.append(places[0])
-        places = places[(abs(places - places[0]) > WINDOW_CORE).any(axis=1)]
-    corners = np.clip(
-        np.reshape(middles, (-1, 2)) - np.divide(WINDOW, 2), 0, np.subtract(size, WINDOW)
-    )
-    return [(x, y) for x, y in corners.astype(int).tolist()]
+            which, rows, columns = np.nonzero(votes[:, 0] > FAINT_LOGIT)
+            centres = geometry.cell_centres(rows, columns) + np.array(batch)[which]
+            yield Cells(votes[which, :, rows, columns], centres, 0)
 
 
 def levels_of(picture: Pyramid) -> list[int]:
@@ -157,36 +137,12 @@ def _spans(pixels: range, tile: int, margin: int) -> list[tuple[int, int, int, i
     ]
 
 
-def _boxes(cells: list[Cells], level: int, min_logit: float) -> Iterator[tuple[float, Points]]:
-    """Scores and boxes, best first. A free cell leads each, and those that agree with it join."""
-    if not cells:
-        return
-    votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
-    order = np.argsort(-votes[:, 0])[: min((votes[:, 0] > min_logit).sum(), MAX_CELLS)]
-    votes, centres = votes[order], centres[order]
-    scores = geometry.sigmoid(votes[:, 0])
-    corners = geometry.decode_corners(votes[:, 1:VOTE_CHANNELS], centres)
-    middles = corners.sum(axis=1) @ (0.25, 0.25j)
-    free = np.ones(len(votes), bool)
-    while free.any():
-        leader = free.argmax()
-        length, height = quads.extent(corners[leader])
-        offset = (middles - middles[leader]) / quads.direction(corners[leader])
-        agreeing = (
-            free & (abs(offset.real) <= 0.5 * length) & (abs(offset.imag) <= 0.7 * abs(height))
-        )
-        free &= ~agreeing
-        quad = geometry.vote(corners[agreeing], centres[agreeing], scores[agreeing]) * 2**level
-        if quads.is_legible(quad):
-            yield float(scores[leader]), quad
-
-
 def _best(
-    levels: list[Iterator[tuple[float, Points]]], doubtful: int, given: Sequence[Points] = ()
+    found: Iterator[tuple[float, Points]], doubtful: int, given: Sequence[Points] = ()
 ) -> list[Points]:
     """The sure boxes, and the best others up to `doubtful` in all; none twice, nor `given`."""
     kept: list[Points] = []
-    for score, quad in heapq.merge(*levels, key=lambda item: -item[0]):
+    for score, quad in found:
         if len(kept) >= (MAX_BOXES if score > SURE_SCORE else doubtful):
             break
         if not any(quads.same_line(quad, other) for other in (*given, *kept)):

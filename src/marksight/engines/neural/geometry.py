@@ -85,6 +85,11 @@ def decode_corners(outputs: NDArray[np.floating], centres: Points) -> Points:
     return outputs.reshape(-1, 4, 2) * OFFSET_UNIT + centres[:, None]
 
 
+def heights(corners: Points) -> Points:
+    """Of (n, 4, 2) quads that are about level."""
+    return corners[..., 1] @ (-0.5, -0.5, 0.5, 0.5)
+
+
 def vote(corners: Points, centres: Points, scores: NDArray[np.floating]) -> Points:
     """One quad from many cells' (n, 4, 2) guesses. A cell knows the corners near it best."""
     distance = ((corners - centres[:, None]) ** 2).sum(axis=2, keepdims=True)

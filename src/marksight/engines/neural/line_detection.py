@@ -22,7 +22,7 @@ MAX_LINES = 3000  # in a picture
 
 
 class LineDetector(Detector):
-    def sweeps(self, picture: Pyramid) -> Iterator[list[Points]]:
+    def sweeps(self, picture: Pyramid, thorough: bool = False) -> Iterator[list[Points]]:
         """All lines at once, longest first."""
         levels = levels_of(picture)
         width, height = picture.size
@@ -35,9 +35,10 @@ class LineDetector(Detector):
                 continue
             if not cells:
                 break
-            votes, centres = (np.concatenate(part) for part in zip(*cells, strict=True))
+            votes = np.concatenate([part.votes for part in cells])
+            centres = np.concatenate([part.centres for part in cells])
             corners = geometry.decode_corners(votes[:, 1:], centres)
-            heights = corners[:, :, 1] @ (-0.5, -0.5, 0.5, 0.5)
+            heights = geometry.heights(corners)
             fine = heights < (LOOK_CLOSER if level else FINE_PRINT)
             scores = geometry.sigmoid(votes[~fine, 0]).astype(float)
             lines += [line * 2**level for line in _lines(corners[~fine], heights[~fine], scores)]

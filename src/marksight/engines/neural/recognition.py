@@ -1,6 +1,6 @@
 """Read boxes with the reader network, which also corrects each box before it reads again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -24,6 +24,7 @@ MAX_SURPRISE = (9.0, 6.5)
 MIN_SYMBOLS = 2
 MAX_CORRECTIONS = 3
 SETTLED = 0.18  # text heights; a box whose corners move less is right
+SURE = 0.99  # the confidence of one look
 BATCH = 16  # strips given to the network at once
 # Further looks at a settled box, in its own frame. The first sees further past both ends.
 VIEWS = (
@@ -87,7 +88,7 @@ class NeuralEngine:
             if look.line is not None and look.lattice.surprise < MAX_SURPRISE[1]
         ]
         sightings = [
-            Sighting(line, (lattice, *self._views(picture, line)))
+            Sighting(line, self._confirm(picture, line, lattice, promising))
             for line, lattice in lines
             if promising(lattice)
         ]
@@ -102,8 +103,22 @@ class NeuralEngine:
                 sightings.append(Sighting(both, (whole, *views)))
         return sightings
 
-    def _views(self, picture: Pyramid, line: Points) -> list[CtcLattice]:
-        return [look.lattice for look in self.look(picture, [quads.place(line, v) for v in VIEWS])]
+    def _confirm(
+        self, picture: Pyramid, line: Points, first: CtcLattice, promising: Promising
+    ) -> tuple[CtcLattice, ...]:
+        """A sure reading needs only the look past its ends, if that agrees."""
+        if promising(first) < SURE:
+            return first, *self._views(picture, line)
+        (wide,) = self._views(picture, line, VIEWS[:1])
+        if promising(wide) >= SURE and wide.likeliest_path() == first.likeliest_path():
+            return first, wide
+        return first, wide, *self._views(picture, line, VIEWS[1:])
+
+    def _views(
+        self, picture: Pyramid, line: Points, views: Sequence[Points] = VIEWS
+    ) -> list[CtcLattice]:
+        boxes = [quads.place(line, view) for view in views]
+        return [lattice for _, _, lattice in self._run(picture, boxes)]
 
     def settle(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
         """Move each box onto its line of capitals, and return one look at each line."""
@@ -128,29 +143,32 @@ class NeuralEngine:
         return done
 
     def look(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
-        shape, looks = self._shape, []
+        return [
+            Look(box, lattice, self._line(window, votes))
+            for box, (window, votes, lattice) in zip(boxes, self._run(picture, boxes), strict=True)
+        ]
+
+    def _run(
+        self, picture: Pyramid, boxes: Sequence[Points]
+    ) -> Iterator[tuple[Points, NDArray[Any], CtcLattice]]:
+        """Each box's window, votes and lattice."""
+        shape = self._shape
         for start in range(0, len(boxes), BATCH):
-            batch = boxes[start : start + BATCH]
-            windows = [shape.window(box) for box in batch]
-            strips = np.stack(
+            windows = [shape.window(box) for box in boxes[start : start + BATCH]]
+            strips = np.array(
                 [picture.strip(window, shape.width, shape.height) for window in windows]
             )
             outputs = self._network(shape.standardise(strips))[:, :, 0].transpose(0, 2, 1)
             steps = geometry.softmax(outputs[..., VOTE_CHANNELS:])
             for digit, letter in self._twins:
                 steps[..., letter] += TWIN_SHARE * steps[..., digit]
-            for box, window, votes, chances in zip(
-                batch, windows, outputs[..., :VOTE_CHANNELS], steps, strict=True
-            ):
-                looks.append(
-                    Look(box, CtcLattice(chances, self._alphabet), self._line(window, votes))
-                )
-        return looks
+            lattices = (CtcLattice(chances, self._alphabet) for chances in steps)
+            yield from zip(windows, outputs[..., :VOTE_CHANNELS], lattices, strict=True)
 
     def _line(self, window: Points, votes: NDArray[Any]) -> Points | None:
-        shape, inside = self._shape, geometry.sigmoid(votes[:, 0])
-        if (inside > 0.5).sum() < MIN_TEXT_STEPS:
+        if np.count_nonzero(votes[:, 0] > 0) < MIN_TEXT_STEPS:
             return None
+        shape, inside = self._shape, geometry.sigmoid(votes[:, 0])
         corners = geometry.vote(
             geometry.decode_corners(votes[:, 1:], shape.columns), shape.columns, inside
         )
