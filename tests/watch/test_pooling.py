@@ -60,3 +60,8 @@ def test_any_looks_give_probabilities(looks):
     if result := pool(glimpses, len(looks)):
         totals = result.lattice.steps.sum(axis=1)
         assert ((totals > 0.999) & (totals < 1.501)).all()  # O and I borrow from 0 and 1
+
+
+def test_a_longer_line_that_the_track_strayed_onto_does_not_lead(pooled):
+    mark = pooled("D1-02140000", "021400D0", *["JA89AN"] * 9)
+    assert (mark.text, mark.status) == ("JA89AN", "accepted")

@@ -4,6 +4,7 @@ Positions do not line up between frames, so the looks are aligned by their symbo
 symbol by symbol. A look casts next to no vote where something hides the line.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from marksight.engines.neural.lattice import CtcLattice
 from marksight.engines.neural.recognition import TWIN_SHARE, TWINS
-from marksight.kinds.grammar import HIDDEN
+from marksight.kinds.grammar import HIDDEN, OTHER
 
 Chances = NDArray[np.float64]  # of the blank and of each symbol
 
@@ -53,6 +54,11 @@ class _Look(NamedTuple):
     weights: Chances
     weight: float
 
+    @property
+    def neighbours(self) -> set[tuple[int, int]]:
+        """Each symbol with the next."""
+        return set(pairwise(filter(None, self.slots.argmax(axis=1).tolist())))
+
 
 def pool(glimpses: Sequence[Glimpse], places: int) -> Pooled | None:
     """`places` is at how many different places the line was seen: only those add certainty."""
@@ -61,7 +67,13 @@ def pool(glimpses: Sequence[Glimpse], places: int) -> Pooled | None:
     if not looks:
         return None
     alphabet = lattices[0][0].alphabet
-    looks.sort(key=lambda look: -look.weight * look.weights.sum() ** 2)
+    # The fullest look leads, unless few others bear it out: a track may have strayed for a while.
+    pairs_seen = Counter(pair for look in looks for pair in look.neighbours)
+    looks.sort(
+        key=lambda look: (
+            -look.weight * look.weights.sum() * sum(pairs_seen[p] for p in look.neighbours) ** 0.5
+        )
+    )
     columns = _columns(looks)
     votes, spans = np.zeros_like(columns), []
     for look in looks:
@@ -83,7 +95,7 @@ def pool(glimpses: Sequence[Glimpse], places: int) -> Pooled | None:
 
 def _sharpened(votes: Chances, frames: float, alphabet: str) -> Chances:
     """Mean votes, raised to the number of independent looks that the frames are worth."""
-    symbols = np.array([False, *map(str.isalnum, alphabet)])
+    symbols = np.array([False, *(symbol.isalnum() or symbol == OTHER for symbol in alphabet)])
     which, whether = (frames / (1 + (frames - 1) * c) for c in (SYMBOL_CORRELATION, CORRELATION))
     sharp, shares = votes**whether, votes[:, symbols] ** which + 1e-30
     present = votes[:, symbols].sum(axis=1, keepdims=True) ** whether

@@ -45,8 +45,7 @@ class Follower:
             wanted = track.add(spot, frame)
             if wanted and (track.moved or track.arrived or not change.touches(spot.quad)):
                 views = STILL_VIEWS if self._stills else 1 + (track.moved and not track.identity)
-                velocity = 0j if self._stills else track.velocity
-                track.keep(spotter.glimpse(spot, track.sightings, views, velocity, track.moved))
+                track.keep(spotter.glimpse(spot, track.sightings, views, track.moved))
             if track.moved or (self._stills and track.arrived and track.sightings == 1):
                 track.body = self._bodies.carrying(bounds(spot.quad), track.travel, track.body)
 

@@ -7,7 +7,6 @@ from itertools import chain, islice
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from marksight import quads
 from marksight.engines.neural.lattice import CtcLattice
@@ -19,13 +18,11 @@ from marksight.quads import Points
 from marksight.reader import Reader
 from marksight.resolve.pooling import Glimpse
 from marksight.watch.sources.frames import Frame
-from marksight.watch.tracking.motion import Box, bounds, middle
+from marksight.watch.tracking.motion import Box, middle
 
 MARGIN = (48, 16)  # pixels (x, y) round a blob, for the detector to see past a mark's ends
 BEYOND = 2.2  # character heights: a strut and a character or two
 LONGEST_MARK = 6  # letters and digits, of nearly all registers
-SMEAR = 1 / 450  # seconds; times the speed, the deviation of the blur of a usual exposure
-MIN_SMEAR, MAX_SMEAR = 0.4, 2.0  # pixels
 PAST_THE_END = 0.5  # character heights that must be in the frame for an end to count as seen
 
 
@@ -71,9 +68,7 @@ class Spotter:
             if look.line is not None and look.lattice.surprise < MAX_SURPRISE[1]
         ]
 
-    def glimpse(
-        self, spot: Spot, turn: int, views: int, velocity: complex, beyond: bool
-    ) -> Glimpse:
+    def glimpse(self, spot: Spot, turn: int, views: int, beyond: bool) -> Glimpse:
         """With further `views`, which differ by `turn`, so that frames do not all err alike.
 
         The reader takes a strut for the line's end, so with `beyond` it also looks past each end,
@@ -83,27 +78,13 @@ class Spotter:
         if beyond and len(spot.text) < LONGEST_MARK:
             ends = zip(spot.cut, ((BEYOND, 0), (0, BEYOND)), strict=True)
             boxes += [quads.lengthened(spot.quad, *more) for cut, more in ends if not cut]
-        picture, corner = self._sharpened(spot, velocity)
-        further = [look.lattice for look in self._engine.look(picture, [b - corner for b in boxes])]
+        further = [look.lattice for look in self._engine.look(self._picture, boxes)]
         longer = [
             lattice
             for lattice in further[views:]
             if len(_symbols(lattice)) > len(spot.text) and lattice.surprise < MAX_SURPRISE[1]
         ]
         return Glimpse((spot.lattice, *further[:views], *longer), spot.cut)
-
-    def _sharpened(self, spot: Spot, velocity: complex) -> tuple[Pyramid, Points]:
-        """A spot's surroundings with some of their motion blur undone, and their top left."""
-        width = min(abs(velocity) * SMEAR, MAX_SMEAR)
-        if width < MIN_SMEAR:
-            return self._picture, np.zeros(2)
-        around = bounds(quads.lengthened(spot.quad, 2 * BEYOND, 2 * BEYOND))
-        low = (around[:2] - spot.extent[1]).clip(0, np.subtract(self._frame.size, 1)).astype(int)
-        high = np.maximum(around[2:] + spot.extent[1], low + 1).astype(int)
-        pixels = self._frame.grey[low[1] : high[1], low[0] : high[0]].astype(np.float32)
-        axis = int(abs(velocity.real) >= abs(velocity.imag))
-        sharp = 2 * pixels - ndimage.gaussian_filter1d(pixels, width, axis)
-        return Pyramid(Image.fromarray(sharp.clip(0, 255).astype(np.uint8))), low.astype(float)
 
     def _cut(self, quad: Points) -> tuple[bool, bool]:
         length, height = quads.extent(quad)

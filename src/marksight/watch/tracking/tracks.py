@@ -22,6 +22,7 @@ ALIKE = 0.55  # the similarity of two readings from which they may be of one mar
 STANDING = 3  # sightings at one place
 CLEAR = 2.5  # character heights that a mark must shift to have moved
 BRIEF = 0.4  # seconds
+UNLIKE_WITHIN = 1.0  # seconds after a sighting for which its place alone tells a mark
 ALIKE_IN_STILLS = 0.7
 BURST = 10.0  # seconds between stills of one pass, at most
 MAX_GROWTH = 1.7  # the ratio of a mark's heights in two sightings
@@ -113,7 +114,7 @@ class Track:
         slack = 0.4 * abs(self.velocity) * seconds
         room = max(length, spot.extent[0], self.best.extent[0])
         off = max(abs(miss.real) / (room + slack), abs(miss.imag) / (height + slack / 2))
-        if off < 1 and (self.moved or alike >= ALIKE):
+        if off < 1 and ((self.moved and seconds < UNLIKE_WITHIN) or alike >= ALIKE):
             return 1 - alike + off
         standing = self._stood >= STANDING
         if alike < ALIKE or standing or abs(shift) > MAX_SPEED * frame.size[0] * seconds:
