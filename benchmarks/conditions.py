@@ -10,6 +10,7 @@ from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from marksight import Reader, pictures, quads
 from marksight.evaluation.scoring import Outcome, figures
+from marksight.pipeline import EFFORTS
 from marksight.pyramid import Pyramid
 
 HEIGHT = 20  # pixels; taller marks are first reduced to this
@@ -52,7 +53,7 @@ def on_two_lines(grey: Image.Image, photo: Photo, rng: np.random.Generator) -> I
         patch.paste(Image.fromarray(part), ((patch.width - len(part.T)) // 2, top))
     middle = photo.mark.mean(axis=0) * grey.width / picture.size[0]
     grey.paste(patch, (*(middle - np.divide(patch.size, 2)).astype(int),))
-    return grey
+    return grey.crop((*(middle - 120), *(middle + 120)))  # without any other copy of the mark
 
 
 def shrunk(height: float) -> Change:
@@ -80,17 +81,16 @@ def changed(photos: Sequence[Photo], change: Change) -> Iterator[tuple[Photo, by
 
 
 def conditions(bench: Bench) -> None:
-    """Photos of one mark, 12 to 20 pixels tall: turned, stacked, darkened and shrunk."""
-    reader = Reader()
+    """Every other photo of one mark, 12 to 20 pixels tall: turned, stacked, darkened and shrunk."""
+    readers = {effort: Reader(effort=effort) for effort in EFFORTS}
     photos = [
         photo
         for photo in bench.sets.marked
         if LEAST_HEIGHT <= photo.height < np.inf and len(photo.example.texts) == 1
-    ]
+    ][::2]
     for name, change in CHANGES.items():
-        outcomes = [
-            Outcome(p.example, reader.result("", jpeg)) for p, jpeg in changed(photos, change)
-        ]
-        print(
-            f"{name}:", *(f"{key} {share}" for key, share in figures(outcomes).items() if share.of)
-        )
+        files = list(changed(photos, change))
+        for effort, reader in readers.items():
+            outcomes = [Outcome(photo.example, reader.result("", jpeg)) for photo, jpeg in files]
+            shares = (f"{key} {share}" for key, share in figures(outcomes).items() if share.of)
+            print(f"{name}, {effort}:", *shares, flush=True)

@@ -37,11 +37,16 @@ def test_the_quad_runs_clockwise_from_the_texts_top_left(reader, angle):
     assert np.abs(corners - [-70 - 14j, 70 - 14j, 70 + 14j, -70 + 14j]).max() < 12
 
 
-@pytest.mark.parametrize("lines", [("HB-", "JHK"), ("G-", "ABCD"), ("N48", "27K")])
+@pytest.mark.parametrize("lines", [("HB-", "JHK"), ("G-", "ABCD")])
 def test_a_mark_on_two_lines_is_one(reader, lines):
     marks = reader.read(picture(*zip(lines, [(320, 180), (320, 220)], strict=True)))
     assert accepted(marks) == ["".join(lines)]
     assert np.abs(np.mean(marks[0].quad, axis=0) - (320, 200)).max() < 8
+
+
+def test_a_whole_mark_over_other_writing_is_not_lengthened_by_it(reader):
+    marks = reader.read(picture(("N123", (320, 180)), ("45", (320, 220))))
+    assert set(accepted(marks)) <= {"N123"} and "N12345" in [mark.text for mark in marks]
 
 
 def test_two_aircraft_give_two_marks_and_one_painted_twice_gives_one(reader):
@@ -81,6 +86,15 @@ def test_a_small_mark_in_a_large_photo_is_found_wherever_it_is(reader, centre):
     assert [mark.text for mark in reader.read(image)] == ["HB-JHK"]
 
 
+def test_a_thorough_reading_goes_on_after_a_mark_is_accepted(reader):
+    image = picture("G-ABCD", size=(4000, 3000), height=200)
+    image.paste(picture("HB-JHK", size=(120, 60), height=14).rotate(70, 2, True), (3000, 300))
+    assert accepted(reader.read(image)) == ["G-ABCD"]
+    small, large = sorted(Reader(effort="thorough").read(image), key=lambda mark: mark.text)[::-1]
+    assert (small.text, large.text) == ("HB-JHK", "G-ABCD")
+    assert np.abs(np.mean(small.quad, axis=0) - (3049, 367)).max() < 6
+
+
 @pytest.mark.parametrize("size", [(1, 1), (4000, 3), (13, 13), (12, 900)])
 @pytest.mark.parametrize("crop", [False, True])
 def test_odd_sizes_have_no_marks(size, crop):
@@ -95,7 +109,7 @@ def test_a_bad_file_does_not_stop_a_batch(reader, tmp_path):
 
 
 def test_unknown_choices_are_refused():
-    for choice in ({"kind": "boats"}, {"engine": "steam"}):
+    for choice in ({"kind": "boats"}, {"engine": "steam"}, {"effort": "heroic"}):
         with pytest.raises(MarksightError, match="choose from"):
             Reader(**choice)
 

@@ -43,7 +43,7 @@ def load(source: Source, mode: Literal["L", "RGB"] = "L", page: int | None = Non
         return _flatten(_checked(_from_array(source)), mode)
     if isinstance(source, Image.Image):
         with _decoding():
-            return _flatten(_upright(_checked(source).copy()), mode)
+            return _unsqueezed(source, _flatten(_upright(_checked(source).copy()), mode))
     with _stream(source) as stream, _decoding():
         head = _head(stream)
         if _is_pdf(head):

@@ -78,3 +78,10 @@ def test_calibration_tames_an_overconfident_reader():
         [(evidence, frozenset("A" if i % 5 else "B")) for i in range(500)]
     )
     assert calibration.probabilities(evidence)["A"] == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_checkpoint_without_hints_resumes(tmp_path):
+    batches = partial(samplers("aircraft")["detector"].batches, 2)
+    run = partial(fit, batches=batches, checkpoint=tmp_path / "a.pt", seconds=0.4, rate=1e-3)
+    assert run(Detector(), until=0.001) <= run(network := Detector(hints=True))
+    assert network.head.out_channels == Detector().head.out_channels

@@ -237,6 +237,7 @@ def test_another_reading_of_a_recording_adds_no_unread_or_corrected_pass_again(t
     with MovementLog(tmp_path / "a.db") as log:
         assert not log.add(event(after=5.1, **unread), origin=Origin("f", 5.1))
         assert not log.add(event("N123", 6.1), origin=Origin("f", 6.1))
+        assert log.add(event("N123AB", 31, status="uncertain"), origin=Origin("f", 31))
         assert not log.add(event("G-ABCO", 30.1), origin=Origin("f", 30.1))
         assert log.add(event(after=6.2, **unread), origin=Origin("f", 6.2))
 

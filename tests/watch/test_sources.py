@@ -226,7 +226,7 @@ def test_local_time_in_the_metadata_is_told_by_the_files_own_time(tmp_path, capl
 
 
 @pytest.mark.parametrize(
-    "name", ["a_20270102T120000Z", "2027-01-02T17-30-00+0530", "20270102130000-0100"]
+    "name", ["a_20270102T120000Z", "2027-01-02T17-30-00+0530", "2027-01-02T13:00:00-15:00:00"]
 )
 def test_a_name_may_give_its_zone(tmp_path, name):
     file = video(tmp_path / f"{name}.mkv", 1, dated=False)

@@ -33,6 +33,11 @@ kind = click.option(
 threads = click.option(
     "--threads", type=click.IntRange(1, 1024), metavar="N", help="Cores to use, if not all."
 )
+effort = click.option(
+    "--effort",
+    default="normal",
+    help="normal, or thorough: finds more aircraft marks and plates, slowly.",
+)
 where = click.option(
     "--where", metavar="COLUMN=VALUE", multiple=True, help="Use only such rows. May be repeated."
 )
@@ -78,7 +83,7 @@ reader = _together(
     click.option("--fleet-only", is_flag=True, help="Report no mark that is not in the list."),
     click.option("--model", type=Path, metavar="DIR", help="A model made by `marksight train`."),
     click.option("--crop", is_flag=True, help="Each picture holds one mark and little else."),
-    click.option("--effort", default="normal", help="normal, or thorough: finds more, slowly."),
+    effort,
     click.option(
         "--metric", type=Path, metavar="FILE", help="Zoning: a metric made by `marksight tune`."
     ),

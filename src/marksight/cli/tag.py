@@ -34,6 +34,7 @@ from marksight.cli.terminal import complain, printable, with_progress
 @click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @click.option("--undo", is_flag=True, help="Remove all that tagging added.")
 @click.option("--model", type=Path, metavar="DIR", help="A model made by `marksight train`.")
+@options.effort
 @options.threads
 def tag(
     paths: tuple[Path, ...],
@@ -43,6 +44,7 @@ def tag(
     dry_run: bool,
     undo: bool,
     model: Path | None,
+    effort: str,
     threads: int | None,
 ) -> None:
     """Write aircraft registrations into a photo library as keywords."""
@@ -58,7 +60,7 @@ def tag(
         changes = (
             library.undo()
             if undo
-            else library.tag(Reader(fleet=fleet, model=model), style, embed, threads)
+            else library.tag(Reader(fleet=fleet, model=model, effort=effort), style, embed, threads)
         )
         for change in with_progress(changes, len(library)):
             if change.error:

@@ -16,7 +16,7 @@ MARK_HEADING = re.compile(
 )
 # A mark of any register, or a military serial such as ZZ336, but no word, year or date.
 SERIAL = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z+-])[0-9A-Za-z+-]{4,9}|[0-9A-Z]{1,3}-[A-Z]{2,5}")
-MILITARY = re.compile(r"[XZ][A-Z][0-9]{3}|[0-9]{2}\+[0-9]{2}|[0-9]{2}-[0-9]{4,5}")  # and no type
+MILITARY = re.compile(r"[XZ][A-Z][0-9]{3}|[0-9]{2}\+[0-9]{2}")  # and no type
 BARE_N_NUMBER = re.compile(r"[1-9][0-9]{0,4}[A-Za-z]{0,2}")
 RIVAL = 0.6  # a second column with this share of the first's marks makes the choice unclear
 
@@ -35,15 +35,23 @@ def is_mark(cell: str) -> bool:
 
 
 def is_comment(row: Row) -> bool:
-    """A lone # heads a column of row numbers, and is none; nor is #12 in that column."""
-    first = row[0].strip() if row else ""
-    return first.startswith("#") and not (len(row) > 1 and re.fullmatch(r"#\d*", first))
+    """A lone # heads a column of row numbers, and is none."""
+    return bool(row) and row[0].lstrip().startswith("#") and row[0].strip() != "#"
+
+
+def is_numbered(head: list[Row]) -> bool:
+    """Whether the rows that hold marks all begin as #12 does, and so are no comments."""
+    data = [row for row in head if _is_data(row)]
+    return bool(data) and all(re.fullmatch(r"#\d+", row[0]) for row in data)
 
 
 def uncommented(row: Row) -> Row:
     """A plain list's row up to its comment, which may hold separators and marks of its own."""
-    end = next((index for index, cell in enumerate(row) if "#" in cell), None)
-    return row if end is None else [*row[:end], row[end].partition("#")[0].strip()]
+    for index, cell in enumerate(row):
+        before, sign, after = (part.strip() for part in cell.partition("#"))
+        if sign and (entries_in(before) or not (before or after[:1].isdigit())):
+            return [*row[:index], before]
+    return row
 
 
 def marks_in(cell: str) -> list[str]:
@@ -59,10 +67,10 @@ def marks_in(cell: str) -> list[str]:
 
 def entries_in(cell: str) -> list[str]:
     """As `marks_in`, with serials of no civil register. After a mark, PA28 is its type."""
-    first, *later = re.findall(r"[^\s/,;]+", re.split("[#(]", cell)[0]) or [""]
-    marks = marks_in(cell) or [first] * bool(SERIAL.fullmatch(first))
-    serials = [word for word in (first, *later) if MILITARY.fullmatch(word)]
-    return list(dict.fromkeys(marks + serials * bool(marks)))
+    words = re.findall(r"[^\s/,;]+", re.split("[#(]", cell)[0])
+    if all(is_mark(word) or MILITARY.fullmatch(word) for word in words):
+        return words
+    return marks_in(cell) or [word for word in cell.split()[:1] if SERIAL.fullmatch(word)]
 
 
 def find_layout(head: list[Row]) -> Layout | None:

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import itemgetter
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from marksight.resolve.fleet_columns import (
     find_layout,
     is_comment,
     is_mark,
+    is_numbered,
     marks_in,
     uncommented,
 )
@@ -87,7 +88,8 @@ def fill_with_numbers(fleet: Fleet, path: Path, kinds: Sequence[Kind]) -> None:
 
 
 def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -> None:
-    head = [row for row in head if not is_comment(row)]
+    if not is_numbered(head):
+        head, rest = [*filterfalse(is_comment, head)], filterfalse(is_comment, rest)
     if head and _is_tar1090(head):
         kept = {index: name for index, name in TAR1090.items() if index < len(head[0])}
         _add_rows(fleet, chain(head, rest), 1, kept)
@@ -95,7 +97,7 @@ def _add_sheet(fleet: Fleet, path: Path, head: list[Row], rest: Iterator[Row]) -
     layout = find_layout(head)
     if layout is None:
         return
-    rows: Iterable[Row] = chain(head[layout.start :], (row for row in rest if not is_comment(row)))
+    rows: Iterable[Row] = chain(head[layout.start :], rest)
     keys = [column_key(name) for name in layout.header]
     if not layout.columns:
         cells = chain.from_iterable(row if len(row) == 1 else uncommented(row) for row in rows)

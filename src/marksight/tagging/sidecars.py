@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
@@ -38,10 +39,17 @@ class Sidecars:
     def existing(self, photo: Path) -> list[Path]:
         return [self._present[stem] for stem in self._stems(photo) if stem in self._present]
 
+    def has_short(self, photo: Path) -> bool:
+        """Whether it has the one that Lightroom would open."""
+        return self._stems(photo)[-1] in self._present
+
     def misnamed(self, photo: Path, style: Style) -> bool:
-        """Whether it has a sidecar, but none that Lightroom would open."""
-        unseen = style is Style.LIGHTROOM and self._stems(photo)[-1] not in self._present
-        return unseen and photo.name in self._present
+        """Whether it has been tagged in a sidecar, but has none that Lightroom would open."""
+        unseen = style is Style.LIGHTROOM and not self.has_short(photo)
+        with suppress(TagError, OSError):  # a damaged one is reported when it is to be written
+            if unseen and photo.name in self._present:
+                return bool(load(self._present[photo.name]).keywords.aircraft_paths)
+        return False
 
     def begin(self, photo: Path, style: Style) -> Path:
         """The name for a new one."""

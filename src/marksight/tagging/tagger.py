@@ -127,7 +127,8 @@ class Library:
         decided = [keywords for keywords in (*held.values(), inside) if keywords.record is not None]
         if decided:
             paths = decided[0].aircraft_paths
-        if paths and not embed and (not (decided or packets) or beside.misnamed(photo, style)):
+        opened = packets and (style is Style.DARKTABLE or beside.has_short(photo))
+        if paths and not embed and not opened and (packets or not decided):
             file = beside.begin(photo, style)
             packets[file] = sidecars.load(file)
             held[file] = packets[file].keywords

@@ -121,9 +121,7 @@ def load_weights(network: Network, file: Path, head: bool = True) -> None:
     """Without its `head`, a network of another alphabet can lend what it has learnt."""
     try:
         with np.load(file) as weights:
-            if head and isinstance(network, Detector):  # it hints only if its base has learnt to
-                network.head = nn.Conv2d(network.head.in_channels, len(weights["head.bias"]), 1)
             own = {} if head else {f"head.{k}": v for k, v in network.head.state_dict().items()}
-            network.load_state_dict({k: torch.from_numpy(v) for k, v in weights.items()} | own)
+            network.restore({k: torch.from_numpy(v) for k, v in weights.items()} | own)
     except (OSError, ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
         raise ModelError(f"{file}: the float weights are missing or damaged") from error

@@ -55,6 +55,9 @@ def fit(
 
     `workers` processes draw the batches; with none, this one does. Returns the samples seen.
     """
+    saved = torch.load(checkpoint, map_location="cpu") if checkpoint.exists() else None
+    if saved:
+        network.restore(saved["network"])
     network.to(pick_device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     kernels = [p for p in network.body.parameters() if p.ndim == 4]
     rest = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
@@ -63,9 +66,7 @@ def fit(
         torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01),
     ]
     spent, steps, samples = 0.0, 0, 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location="cpu")
-        network.load_state_dict(saved["network"])
+    if saved:
         for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
         spent, steps, samples = saved["seconds"], saved["steps"], saved["samples"]

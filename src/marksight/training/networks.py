@@ -1,5 +1,7 @@
 """The detector and the reader, and their losses."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -50,6 +52,9 @@ class Network(nn.Module):
     def loss(self, batch: Batch) -> Tensor:
         raise NotImplementedError
 
+    def restore(self, weights: Mapping[str, Tensor]) -> None:
+        self.load_state_dict(weights)
+
     def tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, device=self.head.weight.device)
 
@@ -91,6 +96,11 @@ class Detector(Network):
         with torch.no_grad():
             self.head.weight *= 0.2
             self.get_parameter("head.bias")[::VOTE_CHANNELS] = -3.0  # most cells are empty
+
+    def restore(self, weights: Mapping[str, Tensor]) -> None:
+        """It hints only if these weights have learnt to."""
+        self.head = nn.Conv2d(self.head.in_channels, len(weights["head.bias"]), 1)
+        super().restore(weights)
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.head(self.body(self.stem(pixels.float() - 128)))

@@ -12,7 +12,7 @@ from marksight import quads
 from marksight.engines.neural import geometry
 from marksight.engines.neural.boxes import Cells, boxes
 from marksight.engines.neural.geometry import CELL, VOTE_CHANNELS
-from marksight.engines.neural.windows import WINDOW, windows
+from marksight.engines.neural.windows import WINDOW, Corner, windows
 from marksight.pyramid import Pyramid
 from marksight.quads import Points
 
@@ -55,14 +55,16 @@ class Detector:
         fine = [n for n in levels if pixels >> 2 * n > FIRST_SWEEP_PIXELS or (hinted and not n)]
         cells: list[Cells] = []
         given: list[Points] = []
+        searched: set[Corner] = set()
+        whole = thorough or not hinted or pixels <= WHOLE_PIXELS
         for sweep in (levels[len(fine) :], *([n] for n in reversed(fine))):
-            if hinted and sweep == [0] and pixels > WHOLE_PIXELS and not thorough:
-                new = list(self._closer(picture, cells, *LAST_WINDOWS))
+            if sweep == [0] and not whole:
+                new = list(self._closer(picture, cells, searched, *LAST_WINDOWS))
             else:
                 new = [part for level in sweep for part in self.cells(picture, level)]
-            cells += new
             if hinted and 1 in sweep:
-                new += self._closer(picture, cells, *FIRST_WINDOWS)
+                new += list(self._closer(picture, new, searched, *FIRST_WINDOWS))
+            cells += new
             found = _best(boxes(new, CLEAR_LOGIT), MAX_DOUBTFUL_BOXES)
             given += found
             yield found
@@ -91,15 +93,23 @@ class Detector:
                 yield Cells(votes[:, rows[own], columns[own]].T, centres[own], level)
 
     def _closer(
-        self, picture: Pyramid, cells: Sequence[Cells], min_hint: float, share: float
+        self,
+        picture: Pyramid,
+        cells: Sequence[Cells],
+        searched: set[Corner],
+        min_hint: float,
+        share: float,
     ) -> Iterator[Cells]:
         """The cells of the full size, in the windows that those of half size suggest."""
         most = math.ceil(share * math.prod(picture.size) / math.prod(WINDOW))
         halved = [part for part in cells if part.level == 1]
-        corners = islice(windows(halved, picture.size, min_hint), most)
+        corners = (
+            c for c in islice(windows(halved, picture.size, min_hint), most) if c not in searched
+        )
         while batch := list(islice(corners, WINDOW_BATCH)):
+            searched.update(batch)
             crops = [picture.level(0).crop((x, y, x + WINDOW[0], y + WINDOW[1])) for x, y in batch]
-            votes = self._network(np.stack(crops)[:, None])
+            votes = self._network(np.array(crops)[:, None])
             which, rows, columns = np.nonzero(votes[:, 0] > FAINT_LOGIT)
             centres = geometry.cell_centres(rows, columns) + np.array(batch)[which]
             yield Cells(votes[which, :, rows, columns], centres, 0)

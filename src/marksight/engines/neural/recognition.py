@@ -24,6 +24,7 @@ MAX_SURPRISE = (9.0, 6.5)
 MIN_SYMBOLS = 2
 MAX_CORRECTIONS = 3
 SETTLED = 0.18  # text heights; a box whose corners move less is right
+STEEP = 0.75  # the cosine of a box's angle
 SURE = 0.99  # the confidence of one look
 BATCH = 16  # strips given to the network at once
 # Further looks at a settled box, in its own frame. The first sees further past both ends.
@@ -36,6 +37,8 @@ VIEWS = (
 # in heights, and the radians between their directions.
 STACK_HEIGHTS, STACK_GAP, STACK_ANGLE = 1.25, 0.9, 0.2
 MAX_HALF = 5  # symbols on either line
+WHOLE_ALONE = 0.05  # the confidence from which the upper line may be a mark of its own
+TWO_TEXTS = "its second line may be other writing"
 # Many faces paint these letters just like the digits, so a share of a digit's probability counts
 # for its letter too. Not the other way round: that would make N-numbers of words such as NIKE.
 TWINS, TWIN_SHARE = ("0O", "1I"), 0.5
@@ -59,8 +62,19 @@ class Look:
 
     @property
     def may_be_upended(self) -> bool:
-        """Capitals that stand on their heads read as something other than capitals."""
-        return self.lattice.likeliest_path() == OTHER
+        """Capitals on their heads read as something else, and a steep box may run either way."""
+        path = self.lattice.likeliest_path()
+        word = len(path) == 2 and path[0].isalpha()  # a capital, and then lower case
+        return (OTHER in path and not word) or (
+            bool(path) and quads.direction(self.box).real < STEEP
+        )
+
+    @property
+    def flaws(self) -> tuple[bool, float]:
+        return (
+            not self.has_capitals or OTHER in self.lattice.likeliest_path(),
+            self.lattice.surprise,
+        )
 
     @property
     def settled(self) -> bool:
@@ -100,7 +114,8 @@ class NeuralEngine:
                 views = map(
                     CtcLattice.then, self._views(picture, upper), self._views(picture, lower)
                 )
-                sightings.append(Sighting(both, (whole, *views)))
+                doubt = TWO_TEXTS if promising(start) > WHOLE_ALONE else None
+                sightings.append(Sighting(both, (whole, *views), doubt))
         return sightings
 
     def _confirm(
@@ -123,9 +138,7 @@ class NeuralEngine:
     def settle(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
         """Move each box onto its line of capitals, and return one look at each line."""
         done: list[Look] = []
-        looks = self.look(picture, boxes)
-        upended = [quads.upended(k.line) for k in looks if k.line is not None and k.may_be_upended]
-        looks += self.look(picture, upended)
+        looks = self._upright(picture, self.look(picture, boxes))
         for remaining in reversed(range(MAX_CORRECTIONS + 1)):
             moving: list[Points] = []
             for look in looks:
@@ -141,6 +154,17 @@ class NeuralEngine:
                     moving.append(look.line)
             looks = self.look(picture, moving)
         return done
+
+    def _upright(self, picture: Pyramid, looks: list[Look]) -> list[Look]:
+        """Each look, or one the other way up if that reads as clear capitals and better."""
+        doubted = {
+            i: k.line for i, k in enumerate(looks) if k.line is not None and k.may_be_upended
+        }
+        turned = self.look(picture, [*map(quads.upended, doubted.values())])
+        for index, other in zip(doubted, turned, strict=True):
+            if not other.flaws[0] and other.flaws < looks[index].flaws:
+                looks[index] = other
+        return looks
 
     def look(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
         return [

@@ -98,7 +98,7 @@ class Painter:
 
     def strip_text(self, rng: np.random.Generator) -> str:
         words = self.wording
-        others = [words.code] * 2 + [words.capitals] * 2 + [words.prose, words.half]
+        others = [words.code] * 2 + [words.capitals] * 2 + [words.half] * 3 + [words.prose]
         return choose([words.mark] * 16 + others, rng)(rng)
 
     def tile_text(self, rng: np.random.Generator) -> tuple[str, float]:

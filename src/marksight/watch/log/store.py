@@ -8,12 +8,14 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date, timedelta
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from marksight.errors import MarksightError
 from marksight.kinds import kind_named
 from marksight.resolve.fleet import Fleet, key
+from marksight.resolve.resolver import ALIKE
 from marksight.watch import times
 from marksight.watch.events import PARKED, Event, Movement, Opinion
 from marksight.watch.fleet_list import harmless
@@ -120,7 +122,7 @@ class MovementLog:
             old
             for old in then
             if old.id not in self._met and old.direction == event.direction
-            if old.review or not old.status == event.status == "accepted"
+            if _may_be_reread(old, event)
         ]
         return next(iter(same + alike), None)
 
@@ -272,6 +274,14 @@ class MovementLog:
 
 def _event(body: str) -> Event:
     return Event.from_fields(json.loads(body))
+
+
+def _may_be_reread(old: Event, new: Event) -> bool:
+    first = old.original or Opinion(old.text, old.confidence, old.status)
+    if not first.text or not new.text or first.text == new.text:
+        return True
+    sisters = first.status == new.status == "accepted" and key(old.text or "") == key(first.text)
+    return not sisters and SequenceMatcher(None, first.text, new.text).ratio() >= ALIKE
 
 
 def _columns(event: Event) -> dict[str, object]:

@@ -125,6 +125,6 @@ class Stills:
 def _exif_time(file: str) -> datetime | None:
     # Decoders raise nearly every type; loading the picture will say why.
     with suppress(Exception), pictures.opened(file) as image:
-        moment = exif.taken(image)
+        moment = exif.taken(image, or_saved=True)
         return moment if moment.year in times.YEARS else None
     return None
