@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from marksight.reader import Reader
     from marksight.resolve.fleet import Fleet
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Alternative",
     "Fleet",

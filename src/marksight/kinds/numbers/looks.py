@@ -15,6 +15,7 @@ BESIDE_A_POINT = 0.3  # which may be a zero that is set low
 CROWDED = 0.3  # only a space or a sign parts it from another number
 # Among words, dots pass for 0, alef for 1, ain for 4, heh for 5 and waw for 9.
 ONLY_ZEROS, LONE_LOOK_ALIKE, LONE = 0.0005, 0.08, 0.15
+LONE_NINE = 0.5  # on top of that: a waw alone is "and", the commonest word
 
 BROKEN = "something unreadable stands within it"
 PIECE = "it may be part of a longer number"
@@ -45,6 +46,7 @@ def odds(spelling: str, figure: Figure, alone: bool) -> float:
     digits = figure.digits
     lone = LONE_LOOK_ALIKE if _LETTER.fullmatch(digits) else LONE if len(digits) == 1 else 1
     lone *= TOUCHING_A_WORD if len(digits) == 1 and _WORD.search(sides) else 1  # or is its letter
+    lone *= LONE_NINE if digits == "9" else 1
     return weight * (lone if digits.strip("0") else ONLY_ZEROS)
 
 
