@@ -22,7 +22,7 @@ Chances = NDArray[np.float64]  # of the blank and of each symbol
 # Frames share their paint, their light and their reader, and so their errors. With a correlation
 # of c, any number of them is worth no more than 1 / c independent looks.
 CORRELATION = 0.3  # on whether there is a character at a place: what hides one moves on
-SYMBOL_CORRELATION = 0.65  # on which one it is: a W that looks like an M does so in every frame
+SYMBOL_CORRELATION = 0.85  # on which one it is: a W that looks like an M does so in every frame
 FAINT = 0.1  # the probability from which a step counts as a symbol
 WIDE_GAP = 1.65  # pitches between two symbols from which one may be hidden between them
 HIDDEN_VOTE = 0.1  # the weight of "something hides this place" against a look that sees it

@@ -34,7 +34,7 @@ MAX_BOXES = 100  # in one sweep
 # The full size is three quarters of the work, and shows only the tiniest marks better than half
 # size does. So it is first searched in a few windows, where half size hints at one; and a large
 # picture never in more than windows, as few lenses resolve such marks in one.
-HINTED_PIXELS, WHOLE_PIXELS = 150_000, 4_000_000
+HINTED_PIXELS, WHOLE_PIXELS = 150_000, 4 * FIRST_SWEEP_PIXELS
 FIRST_WINDOWS, LAST_WINDOWS = (-2.0, 0.08), (-4.5, 0.3)  # the least hint; the share of the picture
 WINDOW_BATCH = 64
 
