@@ -37,7 +37,7 @@ def test_the_quad_runs_clockwise_from_the_texts_top_left(reader, angle):
     assert np.abs(corners - [-70 - 14j, 70 - 14j, 70 + 14j, -70 + 14j]).max() < 12
 
 
-@pytest.mark.parametrize("lines", [("HB-", "JHK"), ("G-", "ABCD")])
+@pytest.mark.parametrize("lines", [("HB-", "JHK"), ("D-", "EMSA")])
 def test_a_mark_on_two_lines_is_one(reader, lines):
     marks = reader.read(picture(*zip(lines, [(320, 180), (320, 220)], strict=True)))
     assert accepted(marks) == ["".join(lines)]

@@ -20,6 +20,7 @@ from marksight.resolve.numbers import NumberResolver, Setting
 from marksight.resolve.resolver import Resolver
 from marksight.results import Mark
 
+UPTURNED = "the page seems to be upside down"
 EFFORTS = ("normal", "thorough")
 ENGINES = {"neural": None, "zoning": "aircraft", "neurofuzzy": "farsi"}  # and the model they suit
 
@@ -69,7 +70,20 @@ class Pipeline:
         return cls(locator, engine, Resolver(kinds[0], calibration, fleet, closed), crop, thorough)
 
     def trace(self, grey: Image.Image) -> Trace:
-        """Read a loaded picture. Unless `thorough`, sweeps end once a mark is accepted."""
+        """Read a loaded picture. If it reads better the other way up, nothing is accepted."""
+        trace = self._sweep(grey)
+        upright = self._upright(trace)
+        if upright and not any(upright) and any(self._upright(self._sweep(grey.rotate(180)))):
+            sightings = [replace(seen, doubt=UPTURNED) for seen in trace.sightings]
+            marks = [replace(mark, status="uncertain", doubt=UPTURNED) for mark in trace.marks]
+            return replace(trace, sightings=sightings, marks=marks)
+        return trace
+
+    def _upright(self, trace: Trace) -> list[bool]:
+        return [self.resolver.is_upright(mark) for mark in trace.marks if not mark.doubt]
+
+    def _sweep(self, grey: Image.Image) -> Trace:
+        """Unless `thorough`, sweeps end once a mark is accepted."""
         scene = Scene.of(grey, self.crop, self.locator.crop_margin)
         boxes: list[Points] = []
         sightings: list[Sighting] = []

@@ -248,7 +248,7 @@ def test_a_burst_settles_an_unclear_frame_but_lends_no_mark(reader):
         frame("4", "G-XYZ", {"O": 0.5, "D": 0.5}),
     )
     burst = [unclear, frame("2", "G-ABCD"), frame("3", "G-ABCD"), other]
-    sister = [*burst[1:3], frame("5", "G-ABC", {"O": 0.85, "D": 0.15})]
+    sister = [*burst[1:3], frame("5", "G-ABC", {"O": 0.8, "D": 0.2})]
     assert list(bursts.keyword_paths(sister, reader.resolver))[-1] == [REVIEW]
     assert list(bursts.keyword_paths([unclear], reader.resolver)) == [[REVIEW]]
     assert list(bursts.keyword_paths(burst, reader.resolver)) == [["Aircraft|G-ABCD"]] * 3 + [

@@ -32,6 +32,7 @@ from marksight.results import Mark, Quad
 
 INVALID = 0.2  # the odds of a number that fails its check: enough to settle a close call, no more
 NEGLIGIBLE = 0.004  # a spelling this unlikely can win by no list and no checksum
+UPTURNED_DIGITS = 4  # on their heads, 7, 8, 1 and 0 are digits still, but seldom more in a row
 
 FAILS_CHECK = "it fails its check"
 BY_CHANCE = "many other numbers pass its check"
@@ -119,6 +120,9 @@ class NumberResolver(Resolver):
 
     def suffices(self, best: Mark) -> bool:
         return best.confidence > LIKELY  # only a crop has a second sweep, in case its ink misled
+
+    def is_upright(self, mark: Mark) -> bool:
+        return self._setting is Setting.CROP or sum(map(str.isdigit, mark.text)) > UPTURNED_DIGITS
 
     def _rivals(self, lattices: Sequence[Lattice]) -> list[list[NumberReading]]:
         """For each number in the run, its readings, likeliest first."""

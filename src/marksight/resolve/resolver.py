@@ -136,6 +136,10 @@ class Resolver:
         """Whether to look no further in a picture."""
         return best.status == "accepted"
 
+    def is_upright(self, mark: Mark) -> bool:
+        """Whether writing that is upside down could not have been read as it."""
+        return True
+
     def decide(self, readings: Sequence[Reading], quad: Quad, doubt: str | None) -> Mark | None:
         ranked = list(self.confidences(readings).items())
         if not ranked or ranked[0][1] < (REPORT_CLOSED if self._closed else REPORT):

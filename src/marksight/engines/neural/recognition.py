@@ -35,7 +35,7 @@ VIEWS = (
 )
 # Two lines are one mark if they are this alike: the ratio of their heights, the gap between them
 # in heights, and the radians between their directions.
-STACK_HEIGHTS, STACK_GAP, STACK_ANGLE = 1.25, 0.9, 0.2
+STACK_HEIGHTS, STACK_GAP, STACK_ANGLE = 1.25, 0.9, 0.35
 MAX_HALF = 5  # symbols on either line
 WHOLE_ALONE = 0.05  # the confidence from which the upper line may be a mark of its own
 TWO_TEXTS = "its second line may be other writing"
