@@ -37,7 +37,7 @@ class Cutout:
         photo, mark = pictures.scaled(pictures.load(file, mode), scale), mark * scale
         size = np.minimum(photo.size, np.multiply(view, (0.85, 0.7))).astype(int)
         corner = np.clip(mark.mean(axis=0) - size / 2, 0, photo.size - size).astype(int)
-        return cls(photo.crop((*corner, *(corner + size))), mark - corner)
+        return cls(photo.crop(np.r_[corner, corner + size].tolist()), mark - corner)
 
 
 class Crossing:
@@ -165,10 +165,10 @@ def encode(file: Path, frames: Iterable[np.ndarray], rate: int, **options: str) 
         container.metadata["creation_time"] = "2027-01-02T14:00:00Z"
         settings = {"preset": "superfast", "crf": "26", "bf": "0", "g": str(2 * rate)}
         stream = container.add_stream("libx264", rate, settings | options)
-        stream.thread_count = 1
+        stream.cctx.thread_count = 1
         for index, pixels in enumerate(frames):
             if not index:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.cctx.height, stream.cctx.width = pixels.shape[:2]
             form = "gray" if pixels.ndim == 2 else "rgb24"
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, form)))
         container.mux(stream.encode())

@@ -57,7 +57,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def decode(file: Path) -> None:
     with av.open(str(file)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].cctx.thread_count = 1
         for _ in container.decode(video=0):
             pass
 

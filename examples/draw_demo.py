@@ -54,7 +54,7 @@ def film(line: Line) -> None:
     with av.open(str(VIDEO), "w") as container:
         container.metadata["creation_time"] = "2027-01-01T12:00:00Z"
         stream = container.add_stream("libx264", RATE, {"crf": "28"})
-        stream.width, stream.height, stream.thread_count = *SIZE, 1
+        stream.cctx.width, stream.cctx.height, stream.cctx.thread_count = *SIZE, 1
         for index in range(RATE * SECONDS):
             canvas = scene.copy()
             paint(canvas, line, (SIZE[0] + 100 - 35 * index, 270), 5.5, 0.0)

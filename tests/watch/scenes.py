@@ -75,7 +75,7 @@ def video(file, seconds, *layers, rate=RATE, dated=True, grain=True, size=SIZE):
             container.metadata["creation_time"] = "2027-01-02T12:00:00Z"
         options = {"preset": "ultrafast", "crf": "18", "g": str(rate)}
         stream = container.add_stream("libx264", rate, options)
-        stream.width, stream.height, stream.thread_count = *size, 1
+        stream.cctx.width, stream.cctx.height, stream.cctx.thread_count = *size, 1
         for index in range(round(seconds * rate)):
             pixels = np.asarray(frame(index / rate, *layers)).clip(0, 250) + grain * (index % 5)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))

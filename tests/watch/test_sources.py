@@ -32,6 +32,13 @@ def test_a_recording_is_dated_by_its_metadata_then_its_name_then_its_file(tmp_pa
     assert frames_of(bare)[0].time == NOON and "give --start" in caplog.text
 
 
+def test_metadata_that_is_not_utf_8_does_no_harm(tmp_path):
+    file = video(tmp_path / "a.mp4", 1)
+    assert b"Lavf" in (content := file.read_bytes())
+    file.write_bytes(content.replace(b"Lavf", b"L\xe4\xff\xfe"))
+    assert frames_of(file)[0].time == NOON
+
+
 @pytest.mark.parametrize(
     ("content", "words"), [(b"", "is empty"), (b"hello" * 999, "not a video"), (None, "a picture")]
 )

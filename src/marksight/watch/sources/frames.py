@@ -71,11 +71,11 @@ def video_stream(container: av.container.InputContainer) -> av.VideoStream:
     if not container.streams.video:
         raise SourceError("it holds no video")
     stream = container.streams.video[0]
-    if stream.codec_context is None:
+    if stream.cctx is None:
         raise SourceError("its video is in an unknown format")
-    if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
+    if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
         raise SourceError(f"too large: the limit is {MAX_PIXELS // 10**6} megapixels a frame")
-    stream.codec_context.thread_count = 1  # work is spread by camera
+    stream.cctx.thread_count = 1  # work is spread by camera
     return stream
 
 

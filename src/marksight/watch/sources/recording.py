@@ -48,7 +48,7 @@ class Recording:
                 raise SourceError("the file is empty")
             options = {"protocol_whitelist": "file"}  # a playlist could name any address
             name = "file:" + os.fspath(self._path)
-            with av.open(name, options=options, metadata_errors="replace") as container:
+            with av.open(name, options=options) as container:
                 yield from self._decode(container, hashlib.sha256(head).hexdigest()[:16], stop)
         except av.error.InvalidDataError as error:
             raise SourceError(f"{self._path}: not a video, or one that was not finished") from error

@@ -89,9 +89,7 @@ class _Connection:
     def _run(self) -> None:
         fault, began = "the stream ended", time.monotonic()
         try:
-            with av.open(
-                self._url, options=OPTIONS, timeout=self._patience, metadata_errors="replace"
-            ) as container:
+            with av.open(self._url, options=OPTIONS, timeout=self._patience) as container:
                 self._decode(container)
         except Exception as error:  # whatever it is, the answer is to connect again
             fault = reason(error)
@@ -106,7 +104,7 @@ class _Connection:
         stream, thinner, pace = video_stream(container), Thinner(), Pace()
         if container.duration and (container.size or 0) > 0:
             raise SourceError("this is a file, not a live stream: download it and watch the copy")
-        timed = stream.codec_context.name != "mjpeg"  # whose time stamps are made up
+        timed = stream.cctx.name != "mjpeg"  # whose time stamps are made up
         for packet in container.demux(stream):
             if self._closed:
                 return

@@ -58,7 +58,8 @@ class Spotter:
         """Boxes that may hold a mark. Only a `thorough` search tries tiny and faint ones."""
         low = np.maximum(box[:2] - MARGIN, 0).astype(int)
         high = np.minimum(box[2:] + MARGIN, self._frame.size).astype(int)
-        sweeps = self._locator.sweeps(Scene(Pyramid(self._picture.level(0).crop((*low, *high)))))
+        part = self._picture.level(0).crop((*low.tolist(), *high.tolist()))
+        sweeps = self._locator.sweeps(Scene(Pyramid(part)))
         return [quad + low for quad in chain(*islice(sweeps, None if thorough else 1))]
 
     def read(self, boxes: Sequence[Points]) -> list[Spot]:
