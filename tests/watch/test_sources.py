@@ -33,8 +33,8 @@ def test_a_recording_is_dated_by_its_metadata_then_its_name_then_its_file(tmp_pa
 
 
 def test_metadata_that_is_not_utf_8_does_no_harm(tmp_path):
-    file = video(tmp_path / "a.mp4", 1)
-    assert b"Lavf" in (content := file.read_bytes())
+    content = (file := video(tmp_path / "a.mp4", 1)).read_bytes()
+    assert b"Lavf" in content
     file.write_bytes(content.replace(b"Lavf", b"L\xe4\xff\xfe"))
     assert frames_of(file)[0].time == NOON
 

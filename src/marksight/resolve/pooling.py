@@ -86,7 +86,7 @@ def pool(glimpses: Sequence[Glimpse], places: int) -> Pooled | None:
     steps = np.zeros((2 * len(votes), votes.shape[1]))
     steps[::2], steps[1::2, 0] = votes, 1
     lattice = CtcLattice(_with_twins(steps, alphabet, TWIN_SHARE), alphabet)
-    path = lattice.likeliest_path()
+    path = lattice.likeliest_path
     pieced = max(spans, default=len(path)) < len(path.strip(HIDDEN))
     return Pooled(
         lattice, UNSURE_LENGTH if pieced and any(a == b for a, b in pairwise(path)) else None

@@ -79,7 +79,7 @@ class MarkFinder:
 
 def _fit(look: Look, text: str) -> float:
     """The log probability of a label in a look, or minus infinity if it reads quite otherwise."""
-    read = look.lattice.likeliest_path()
+    read = look.lattice.likeliest_path
     if SequenceMatcher(None, read, text).ratio() < MIN_SIMILARITY:
         return -math.inf
     return math.log(look.lattice.probability(text) + 1e-300)

@@ -23,6 +23,7 @@ class CtcLattice(Lattice):
         """Minus the log probability of the likeliest path."""
         return float(-np.log(self.steps.max(axis=1)).sum())
 
+    @cached_property
     def likeliest_path(self) -> str:
         """What the steps spell with no grammar."""
         runs = groupby(self.steps.argmax(axis=1).tolist())

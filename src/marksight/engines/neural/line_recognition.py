@@ -121,7 +121,7 @@ class LineEngine:
             views.append(self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch))
         printed = fmean(view.printed for view in views if view)
         lattices = tuple(view.lattice if view else self._nothing for view in views)
-        written = printed < PRINTED and len(re.findall(r"\d", run.lattice.likeliest_path())) > 1
+        written = printed < PRINTED and len(re.findall(r"\d", run.lattice.likeliest_path)) > 1
         doubt = HANDWRITTEN if written else PARTLY_HIDDEN if any(run.open_ends) else None
         return Sighting(run.line, lattices, doubt)
 

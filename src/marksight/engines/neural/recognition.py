@@ -1,7 +1,8 @@
 """Read boxes with the reader network, which also corrects each box before it reads again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from typing import Any
 
@@ -46,16 +47,28 @@ TWINS, TWIN_SHARE = ("0O", "1I"), 0.5
 
 @dataclass(frozen=True)
 class Look:
-    """One reading of a box, and where the line really lies, if there is one."""
+    """One reading of a box. The `votes` of the strip's steps point at the line's corners."""
 
     box: Points
     lattice: CtcLattice
-    line: Points | None
+    votes: NDArray[Any]
+    shape: StripShape
+
+    @cached_property
+    def line(self) -> Points | None:
+        """Where the line really lies, if there is one."""
+        votes, shape = self.votes, self.shape
+        if np.count_nonzero(votes[:, 0] > 0) < MIN_TEXT_STEPS:
+            return None
+        guesses = geometry.decode_corners(votes[:, 1:], shape.columns)
+        corners = geometry.vote(guesses, shape.columns, geometry.sigmoid(votes[:, 0]))
+        line = quads.place(shape.window(self.box), corners / (shape.width, shape.height))
+        return line if quads.is_legible(line) else None
 
     @property
     def has_capitals(self) -> bool:
         """Whether the box shows enough capitals or digits, and no lower case among them."""
-        path = self.lattice.likeliest_path()
+        path = self.lattice.likeliest_path
         clear = self.lattice.surprise < MAX_SURPRISE[0]
         symbols = sum(map(str.isalnum, path)) + path.endswith("-")
         return clear and OTHER not in path[1:-1] and symbols >= MIN_SYMBOLS
@@ -63,7 +76,7 @@ class Look:
     @property
     def may_be_upended(self) -> bool:
         """Capitals on their heads read as something else, and a steep box may run either way."""
-        path = self.lattice.likeliest_path()
+        path = self.lattice.likeliest_path
         word = len(path) == 2 and path[0].isalpha()  # a capital, and then lower case
         return (OTHER in path and not word) or (
             bool(path) and quads.direction(self.box).real < STEEP
@@ -72,7 +85,7 @@ class Look:
     @property
     def flaws(self) -> tuple[bool, float]:
         return (
-            not self.has_capitals or OTHER in self.lattice.likeliest_path(),
+            not self.has_capitals or OTHER in self.lattice.likeliest_path,
             self.lattice.surprise,
         )
 
@@ -107,7 +120,7 @@ class NeuralEngine:
             if promising(lattice)
         ]
         halves = [
-            (line, lattice) for line, lattice in lines if len(lattice.likeliest_path()) <= MAX_HALF
+            (line, lattice) for line, lattice in lines if len(lattice.likeliest_path) <= MAX_HALF
         ]
         for (upper, start), (lower, end) in permutations(halves, 2):
             if (both := _stack(upper, lower)) is not None and promising(whole := start.then(end)):
@@ -125,7 +138,7 @@ class NeuralEngine:
         if promising(first) < SURE:
             return first, *self._views(picture, line)
         (wide,) = self._views(picture, line, VIEWS[:1])
-        if promising(wide) >= SURE and wide.likeliest_path() == first.likeliest_path():
+        if promising(wide) >= SURE and wide.likeliest_path == first.likeliest_path:
             return first, wide
         return first, wide, *self._views(picture, line, VIEWS[1:])
 
@@ -133,7 +146,7 @@ class NeuralEngine:
         self, picture: Pyramid, line: Points, views: Sequence[Points] = VIEWS
     ) -> list[CtcLattice]:
         boxes = [quads.place(line, view) for view in views]
-        return [lattice for _, _, lattice in self._run(picture, boxes)]
+        return [look.lattice for look in self.look(picture, boxes)]
 
     def settle(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
         """Move each box onto its line of capitals, and return one look at each line."""
@@ -142,7 +155,7 @@ class NeuralEngine:
         for remaining in reversed(range(MAX_CORRECTIONS + 1)):
             moving: list[Points] = []
             for look in looks:
-                if look.line is None or not look.has_capitals:
+                if not look.has_capitals or look.line is None:
                     continue
                 if any(
                     quads.same_line(look.line, box) for box in (*moving, *(d.box for d in done))
@@ -158,7 +171,7 @@ class NeuralEngine:
     def _upright(self, picture: Pyramid, looks: list[Look]) -> list[Look]:
         """Each look, or one the other way up if that reads as clear capitals and better."""
         doubted = {
-            i: k.line for i, k in enumerate(looks) if k.line is not None and k.may_be_upended
+            i: k.line for i, k in enumerate(looks) if k.may_be_upended and k.line is not None
         }
         turned = self.look(picture, [*map(quads.upended, doubted.values())])
         for index, other in zip(doubted, turned, strict=True):
@@ -167,37 +180,21 @@ class NeuralEngine:
         return looks
 
     def look(self, picture: Pyramid, boxes: Sequence[Points]) -> list[Look]:
-        return [
-            Look(box, lattice, self._line(window, votes))
-            for box, (window, votes, lattice) in zip(boxes, self._run(picture, boxes), strict=True)
-        ]
-
-    def _run(
-        self, picture: Pyramid, boxes: Sequence[Points]
-    ) -> Iterator[tuple[Points, NDArray[Any], CtcLattice]]:
-        """Each box's window, votes and lattice."""
-        shape = self._shape
+        shape, looks = self._shape, []
         for start in range(0, len(boxes), BATCH):
-            windows = [shape.window(box) for box in boxes[start : start + BATCH]]
-            strips = np.array(
-                [picture.strip(window, shape.width, shape.height) for window in windows]
-            )
-            outputs = self._network(shape.standardise(strips))[:, :, 0].transpose(0, 2, 1)
+            batch = boxes[start : start + BATCH]
+            strips = [picture.strip(shape.window(box), shape.width, shape.height) for box in batch]
+            outputs = self._network(shape.standardise(np.array(strips)))[:, :, 0].transpose(0, 2, 1)
             steps = geometry.softmax(outputs[..., VOTE_CHANNELS:])
             for digit, letter in self._twins:
                 steps[..., letter] += TWIN_SHARE * steps[..., digit]
-            lattices = (CtcLattice(chances, self._alphabet) for chances in steps)
-            yield from zip(windows, outputs[..., :VOTE_CHANNELS], lattices, strict=True)
-
-    def _line(self, window: Points, votes: NDArray[Any]) -> Points | None:
-        if np.count_nonzero(votes[:, 0] > 0) < MIN_TEXT_STEPS:
-            return None
-        shape, inside = self._shape, geometry.sigmoid(votes[:, 0])
-        corners = geometry.vote(
-            geometry.decode_corners(votes[:, 1:], shape.columns), shape.columns, inside
-        )
-        line = quads.place(window, corners / (shape.width, shape.height))
-        return line if quads.is_legible(line) else None
+            looks += [
+                Look(box, CtcLattice(chances, self._alphabet), votes, shape)
+                for box, chances, votes in zip(
+                    batch, steps, outputs[..., :VOTE_CHANNELS], strict=True
+                )
+            ]
+        return looks
 
 
 def _stack(upper: Points, lower: Points) -> Points | None:

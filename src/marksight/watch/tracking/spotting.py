@@ -97,7 +97,7 @@ class Spotter:
 
 
 def _symbols(lattice: CtcLattice) -> str:
-    return "".join(filter(str.isalnum, lattice.likeliest_path()))
+    return "".join(filter(str.isalnum, lattice.likeliest_path))
 
 
 def neural_engine(reader: Reader) -> NeuralEngine:
