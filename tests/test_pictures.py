@@ -120,6 +120,16 @@ def test_damaged_exif_does_not_cost_the_picture():
     assert np.array_equal(load(saved(Image.fromarray(GREY), "PNG", exif=b"junk" * 5)), GREY)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_no_damaged_byte_of_a_jpegs_exif_costs_the_picture():
+    exif = Image.Exif()
+    exif.update({0x010F: "Camera", 0x0112: 3, 0x011A: 72.0, 0x0128: 2})
+    whole = exif.tobytes()
+    for place in range(14, len(whole)):
+        damaged = whole[:place] + b"\xff" + whole[place + 1 :]
+        assert load(saved(Image.fromarray(GREY), "JPEG", exif=damaged)).size == GREY.shape[::-1]
+
+
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "I;16"])
 def test_heic_is_upright_in_every_mode(mode):
     pytest.importorskip("pillow_heif").register_heif_opener()

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from marksight import extras, pdf, raw
 from marksight.errors import PictureError, describe
@@ -146,7 +147,7 @@ def content(path: str | os.PathLike[str]) -> bytes:
 def _upright(image: Image.Image) -> Image.Image:
     """Turned in place as its EXIF says. Damaged EXIF is no reason to refuse good pixels."""
     image.load()
-    with suppress(SyntaxError, ValueError, TypeError, struct.error):
+    with suppress(SyntaxError, ValueError, TypeError, LookupError, struct.error):
         ImageOps.exif_transpose(image, in_place=True)
     return image
 
@@ -197,6 +198,11 @@ def _decoding() -> Iterator[None]:
         raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
 
 
+class _Jpeg(JpegImageFile):
+    def _read_dpi_from_exif(self) -> None:
+        """Left out, as Pillow 13 refuses the whole picture if that tag is damaged."""
+
+
 def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
     if head[4:8] == b"ftyp":
         if any(brand in head[:64] for brand in HEIF_BRANDS):
@@ -207,6 +213,9 @@ def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
     try:
         return Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError:
+        with suppress(SyntaxError):
+            stream.seek(0)
+            return _Jpeg(stream)
         if head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype html", b"<html")):
             raise PictureError("not a picture: the file is a web page") from None
         raise PictureError(

@@ -190,9 +190,15 @@ def test_an_rtsp_camera_is_read_lost_and_found_again(reader, clip, tmp_path, cap
 
 
 @parts.needs("ffmpeg")
-def test_an_mjpeg_camera_over_http(reader, clip):
-    url = f"http://{parts.HOST}:{parts.free_port()}/video"
-    serving = parts.camera(clip, "-threads", "1", "-q:v", "4", "-f", "mpjpeg", "-listen", "1", url)
+@parts.needs("openssl")
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_an_mjpeg_camera_that_signs_its_own_certificate(reader, clip, tmp_path, scheme):
+    url, pem = f"{scheme}://{parts.HOST}:{parts.free_port()}/video", tmp_path / "camera.pem"
+    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=camera".split()
+    subprocess.run([*request, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    secure = ("-cert_file", pem, "-key_file", pem) * (scheme == "https")
+    options = "-threads 1 -q:v 4 -f mpjpeg -listen 1".split()
+    serving = parts.camera(clip, *options, *secure, url)
     with serving, Watcher(Site((Camera("east", url),)), reader) as watcher:
         assert until(lambda: accepted(watcher))
 

@@ -70,7 +70,7 @@ class Recording:
                 return
             try:
                 frames = stream.decode(packet)
-            except av.error.InvalidDataError:
+            except av.FFmpegError:
                 damaged += 1
                 continue
             for decoded in frames:

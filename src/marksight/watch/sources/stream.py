@@ -25,6 +25,7 @@ OPTIONS = {
     "rtsp_transport": "tcp",  # UDP loses packets, and with them whole seconds of picture
     "allowed_media_types": "video",
     "analyzeduration": "1000000",  # microseconds
+    "tls_verify": "0",  # cameras sign their own certificates
     "protocol_whitelist": "rtsp,rtsps,rtp,tcp,tls,http,https,crypto",
 }
 BACKLOG = 4  # frames that may wait for the reader; older ones are dropped
@@ -114,7 +115,7 @@ class _Connection:
                 continue
             try:
                 frames = stream.decode(packet)
-            except av.error.InvalidDataError:
+            except av.FFmpegError:
                 continue
             for decoded in frames:
                 self.heard, taken = time.monotonic(), time.time() - pace.lag
