@@ -12,7 +12,6 @@ from marksight.engines.neural.geometry import VOTE_CHANNELS, StripShape
 from marksight.kinds.grammar import HIDDEN, OTHER
 from marksight.pyramid import Pixels, Pyramid
 from marksight.quads import Points
-from marksight.training.anagrams import Anagrams
 from marksight.training.batches import IGNORED, Batch, Floats, strip_batches
 from marksight.training.material import Material, Site
 from marksight.training.synthesis.camera import detail_of, film, retone
@@ -40,8 +39,6 @@ class StripSampler:
 
     def __init__(self, painter: Signwriter, material: Material, shape: StripShape) -> None:
         self.painter, self.material, self.shape = painter, material, shape
-        cut = map(Anagrams.of, material.scenes if painter.anagrams else ())
-        self._anagrams = [anagrams for anagrams in cut if anagrams]
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         def strips() -> Iterator[tuple[Pixels, str, Floats]]:
@@ -58,8 +55,6 @@ class StripSampler:
         sites = self.material.sites if real else self.material.scenes
         if sites and chance < share + REPAINTED_STRIPS:
             site = choose(sites, rng)
-            if real and self._anagrams and rng.random() < self.painter.anagrams:
-                site = choose(self._anagrams, rng).draw(rng)
             linear = site.distortion(max(cap * 1.4, 7), rng)
             size = self._canvas_size(site.quad @ linear.T)
             site = site.view(linear, np.divide(size, 2), size)

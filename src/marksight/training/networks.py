@@ -80,31 +80,26 @@ class Detector(Network):
     """(n, 1, height, width) bytes to (n, 9, height / 8, width / 16) votes. With `hints`, a tenth
     output says where a mark may be that is too small to point at."""
 
-    def __init__(self, hints: bool = False, width: int = 48) -> None:
+    def __init__(self, hints: bool = False) -> None:
         super().__init__()
-        self._build(width, VOTE_CHANNELS + hints)
-
-    def _build(self, width: int, outputs: int) -> None:
         self.stem = Layer(1, 16, (6, 6), (4, 4))
         self.body = nn.Sequential(
             Layer(16, 32, stride=(2, 2)),
-            Layer(32, width, stride=(1, 2)),
-            Layer(width, width),
-            Layer(width, width, dilation=(2, 2)),
-            Layer(width, width, (1, 3), dilation=(1, 3)),
-            Layer(width, width, (3, 1)),
-            Layer(width, width, (1, 3)),
+            Layer(32, 48, stride=(1, 2)),
+            Layer(48, 48),
+            Layer(48, 48, dilation=(2, 2)),
+            Layer(48, 48, (1, 3), dilation=(1, 3)),
+            Layer(48, 48, (3, 1)),
+            Layer(48, 48, (1, 3)),
         )
-        self.head = nn.Conv2d(width, outputs, 1)
+        self.head = nn.Conv2d(48, VOTE_CHANNELS + hints, 1)
         with torch.no_grad():
             self.head.weight *= 0.2
             self.get_parameter("head.bias")[::VOTE_CHANNELS] = -3.0  # most cells are empty
 
     def restore(self, weights: Mapping[str, Tensor]) -> None:
-        """It takes these weights' width, and hints only if they have learnt to."""
-        outputs, width = weights["head.weight"].shape[:2]
-        self._build(width, outputs)
-        self.train(self.training)
+        """It hints only if these weights have learnt to."""
+        self.head = nn.Conv2d(self.head.in_channels, len(weights["head.bias"]), 1)
         super().restore(weights)
 
     def forward(self, pixels: Tensor) -> Tensor:

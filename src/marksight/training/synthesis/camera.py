@@ -10,7 +10,6 @@ from marksight.quads import Points
 
 _NOISE = np.random.default_rng(0).standard_normal(1 << 21, dtype=np.float32)  # cheaper than drawing
 
-MOVING = 0.42  # share of pictures
 MAX_SMEAR = 0.62  # of a character's smaller side
 MIN_SMEAR = 1.3  # pixels
 
@@ -28,8 +27,8 @@ def retone(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 def film(pixels: Pixels, detail: float, rng: np.random.Generator) -> Pixels:
     """As `expose`, out of doors: the subject may move, and it may be night."""
-    smear = min(detail * MAX_SMEAR, detail - 3.5) * rng.uniform(0.1, 1) ** 0.75
-    if rng.random() < MOVING and smear > MIN_SMEAR:
+    smear = min(detail * MAX_SMEAR, detail - 4) * rng.uniform(0.15, 1)
+    if rng.random() < 0.3 and smear > MIN_SMEAR:
         angle = rng.normal(0, 0.05 if rng.random() < 0.8 else 0.6)
         pixels = np.asarray(cv2.filter2D(pixels, -1, streak(smear, angle)), np.uint8)
         detail = max(detail - 1.3 * smear, 4)

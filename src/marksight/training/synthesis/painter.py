@@ -65,7 +65,6 @@ class Signwriter(Protocol):
 
     reader_caps: tuple[float, float]  # the heights, in pixels, at which the reader learns them
     real_strips: float  # the share of its strips that are real marks, if there are any
-    anagrams: float  # and the share of those whose characters are shuffled
 
     def mark(self, rng: np.random.Generator) -> str: ...
 
@@ -87,7 +86,7 @@ class Signwriter(Protocol):
 class Painter:
     """The signwriter of aircraft."""
 
-    reader_caps, real_strips, anagrams = (4.8, 30.0), 0.15, 0.7
+    reader_caps, real_strips = (4.8, 30.0), 0.07
     pose = staticmethod(random_pose)
 
     def __init__(self, typecase: Typecase) -> None:

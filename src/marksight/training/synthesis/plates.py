@@ -30,7 +30,6 @@ BOLD = 0.3  # of a digit's box that a plate's strokes fill, at the least
 class PlatePainter:
     reader_caps = (8.5, 32.0)
     real_strips = 0.45  # real plates all share one typeface, which no open font has
-    anagrams = 0.0  # each character has its place
 
     def __init__(self, case: PrintCase) -> None:
         self.case = case
