@@ -50,6 +50,14 @@ def test_a_cut_or_upturned_number_is_not_accepted(farsi):
     assert accepted(farsi.read(page.rotate(180))) == []
 
 
+@needs_data
+def test_nothing_is_accepted_from_pages_that_are_upside_down(farsi):
+    pages = load_labels(DATA / "farsi/printed-pages/labels.csv", farsi.kind, ["style=text"])[:8]
+    marks = [mark for page in pages for mark in farsi.read(Image.open(page.file).rotate(180))]
+    assert accepted(marks) == []
+    assert any("upside down" in mark.doubt for mark in marks)
+
+
 def test_repeated_kinds_keep_their_zeros_in_every_format(tmp_path):
     document(*map(persian, ("0012345679", "09120000000", "4711"))).save(tmp_path / "a.png")
     command = "read", tmp_path, "--kind", "ir-national-id", "--kind", "ir-mobile", "--format"
