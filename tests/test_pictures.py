@@ -11,7 +11,7 @@ from PIL import Image
 from support import picture
 
 from marksight import PictureError
-from marksight.pictures import load
+from marksight.pictures import load, opened
 
 GREY = np.tile(np.arange(0, 256, 5, dtype=np.uint8), (20, 1))
 
@@ -121,13 +121,16 @@ def test_damaged_exif_does_not_cost_the_picture():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_no_damaged_byte_of_a_jpegs_exif_costs_the_picture():
-    exif = Image.Exif()
+def test_no_damaged_byte_of_a_jpegs_exif_costs_the_picture(tmp_path):
+    exif, file = Image.Exif(), tmp_path / "a.jpg"
     exif.update({0x010F: "Camera", 0x0112: 3, 0x011A: 72.0, 0x0128: 2})
     whole = exif.tobytes()
     for place in range(14, len(whole)):
         damaged = whole[:place] + b"\xff" + whole[place + 1 :]
-        assert load(saved(Image.fromarray(GREY), "JPEG", exif=damaged)).size == GREY.shape[::-1]
+        file.write_bytes(data := saved(Image.fromarray(GREY), "JPEG", exif=damaged))
+        assert load(data).size == GREY.shape[::-1]
+        with opened(file) as header:
+            assert header.size == GREY.shape[::-1]
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "I;16"])

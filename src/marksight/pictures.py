@@ -11,9 +11,8 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
-from PIL.JpegImagePlugin import JpegImageFile
 
-from marksight import extras, pdf, raw
+from marksight import exif, extras, pdf, raw
 from marksight.errors import PictureError, describe
 from marksight.streams import read_limited
 
@@ -127,7 +126,7 @@ def _is_raw(source: Source, stream: BinaryIO, head: bytes) -> bool:
 def opened(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
     """A file's header, for its metadata; no pixels are decoded. Raises what Pillow does."""
     if not os.fspath(path).lower().endswith((".heic", ".heif", ".hif")):
-        return Image.open(path, formats=FORMATS)
+        return exif.opened(path, FORMATS)
     from pillow_heif import HeifImageFile
 
     return HeifImageFile(path)
@@ -198,11 +197,6 @@ def _decoding() -> Iterator[None]:
         raise PictureError(f"damaged picture: {cause or type(error).__name__}") from error
 
 
-class _Jpeg(JpegImageFile):
-    def _read_dpi_from_exif(self) -> None:
-        """Left out, as Pillow 13 refuses the whole picture if that tag is damaged."""
-
-
 def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
     if head[4:8] == b"ftyp":
         if any(brand in head[:64] for brand in HEIF_BRANDS):
@@ -211,11 +205,8 @@ def _open(stream: BinaryIO, head: bytes, mode: str) -> Image.Image:
 
         AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # work is spread by picture
     try:
-        return Image.open(stream, formats=FORMATS)
+        return exif.opened(stream, FORMATS)
     except UnidentifiedImageError:
-        with suppress(SyntaxError):
-            stream.seek(0)
-            return _Jpeg(stream)
         if head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype html", b"<html")):
             raise PictureError("not a picture: the file is a web page") from None
         raise PictureError(

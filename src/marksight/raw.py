@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from PIL import Image
 
-from marksight import extras
+from marksight import exif, extras
 from marksight.errors import PictureError
 
 SUFFIXES = (
@@ -48,7 +48,7 @@ def decode(stream: BinaryIO, mode: str, max_pixels: int) -> Image.Image:
 def _preview(data: Any, mode: str) -> Image.Image:
     if not isinstance(data, bytes):
         return Image.fromarray(data)
-    image = Image.open(io.BytesIO(data), formats=["JPEG"])
+    image = exif.opened(io.BytesIO(data), ("JPEG",))
     image.draft(mode, None)
     return image
 
