@@ -4,8 +4,8 @@
     python benchmarks/scenes score
     python benchmarks/scenes real DATA FOOTAGE
 
-DATA holds aircraft/, backgrounds/ and footage/. FOOTAGE holds the whole real sequences. BOXES has
-an object detector's boxes for the photos (see `cutouts.Stock`). Tune on `--set fit`, and report
+DATA holds aircraft/, backgrounds/ and footage/. FOOTAGE holds the whole real sequences. BOXES is
+the teacher's table for the photos and backgrounds. Tune on `--set fit`, and report
 `measure`. Drawing needs the `train` extra; scoring runs with any release on PYTHONPATH.
 """
 

@@ -1,6 +1,5 @@
 """Aircraft and vehicles cut out of real photos, and real backgrounds with no aircraft in them."""
 
-import json
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,15 +16,15 @@ from marksight.io import pictures
 from marksight.kinds import kind_named
 from marksight.models.folder import SHIPPED, Model
 from marksight.training.locating import MarkFinder
+from marksight.training.objects.labels import load_rows
 
 SPLITS = {"fit": "train", "measure": "test"}
-VEHICLES = ("truck", "bus", "car")
 SURE = 0.85  # the teacher's score, from which a box is cut out
 MIN_WIDTH, MAX_WIDTH = 220, 1700  # pixels of a cut-out
 WORK_WIDTH = 288  # pixels at which GrabCut runs
 MARGIN = 0.08  # of a box's width, from which GrabCut learns the background
 # A cut-out is dropped unless it fills this share of its box, and spans this much of each side.
-FILL = {"airplane": (0.17, 0.55), "vehicle": (0.45, 0.95)}
+FILL = {"aircraft": (0.17, 0.55), "vehicle": (0.45, 0.95)}
 SPAN = (0.85, 0.65)
 # An aircraft that touches more of its box's outline has kept some background. Those with a large
 # mark are scarce, and are allowed the second share.
@@ -111,16 +110,12 @@ def _lettering(text: str, quad: np.ndarray, size: tuple[int, int]) -> np.ndarray
 
 
 class Stock:
-    """What the scenes of one set are made of. The two sets share no photo.
-
-    `boxes` is a JSON Lines file. Each line has a photo's path as `source`, and its `boxes` as
-    [COCO class, score, left, top, right, bottom], in shares of its size.
-    """
+    """What the scenes of one set are made of. The two sets share no photo. `boxes` is the
+    teacher's table for the photos."""
 
     def __init__(self, name: str, data: Path, footage: Path, boxes: Path, cache: Path) -> None:
         self.name, self.data, self._footage, self._cache = name, data, footage, cache
-        lines = map(json.loads, boxes.read_text().splitlines())
-        self._boxes = {Path(line["source"]).parts[-2:]: line["boxes"] for line in lines}
+        self._rows = {file.parts[-2:]: rows for file, rows in load_rows(boxes).items()}
         labels, split = data / "aircraft" / "labels.csv", f"split={SPLITS[name]}"
         self._examples = load_labels(labels, kind_named("aircraft"), [split])
 
@@ -137,7 +132,7 @@ class Stock:
         """RGB. The rows that hold aircraft are taken out; the seam looks like a horizon."""
         found = []
         for file in self._own("backgrounds/airports"):
-            rows = np.array([box[1::2] for _, _, box in self._found(file, ("airplane",), 0)])
+            rows = np.array([box[1::2] for box in self._found(file, "aircraft", 0)])
             if len(rows) and np.ptp(rows) < MAX_BAND and rows.max() < 0.8:
                 photo = np.asarray(pictures.load(file, "RGB"))
                 top, bottom = ((rows.min() - 0.03, rows.max() + 0.03) * np.array(len(photo))).clip(
@@ -153,7 +148,7 @@ class Stock:
         opaque, inset = cutout.pixels[..., 3] > 128, cutout.width // 80
         flat = opaque[inset].mean(), opaque[:, [inset, -inset]].mean(axis=0).max()
         file = self.data / "aircraft" / f"{cutout.name}.jpg"
-        own, *others = (box for _, _, box in self._found(file, ("airplane",), SURE))
+        own, *others = self._found(file, "aircraft", SURE)
         crowded = any(
             (
                 np.minimum(own, box)[2:] - np.maximum(own, box)[:2] > OVERLAP * (own[2:] - own[:2])
@@ -173,17 +168,15 @@ class Stock:
             file.write_bytes(pickle.dumps(list(cutouts)))
         return pickle.loads(file.read_bytes())
 
-    def _found(
-        self, file: Path, classes: tuple[str, ...], least: float
-    ) -> list[tuple[str, float, np.ndarray]]:
+    def _found(self, file: Path, name: str, least: float) -> list[np.ndarray]:
         """Widest first."""
-        boxes = self._boxes.get(file.parts[-2:], ())
-        found = [(c, s, np.array(box)) for c, s, *box in boxes if c in classes and s >= least]
-        return sorted(found, key=lambda item: item[2][0] - item[2][2])
+        rows = self._rows.get(file.parts[-2:], ())
+        found = [row.box for row in rows if row.name == name and row.score >= least]
+        return sorted(found, key=lambda box: box[0] - box[2])
 
-    def _whole(self, file: Path, classes: tuple[str, ...]) -> np.ndarray | None:
+    def _whole(self, file: Path, name: str) -> np.ndarray | None:
         """The widest box, unless the photo's edge cuts more than the tips off a long thing."""
-        for _, _, box in self._found(file, classes, SURE)[:1]:
+        for box in self._found(file, name, SURE)[:1]:
             inside = (box > 0.004) & (box < 0.996)
             if inside.all() or (inside[1::2].all() and box[3] - box[1] < LONG):
                 return box
@@ -192,7 +185,7 @@ class Stock:
     def _aircraft(self) -> Iterator[Cutout]:
         finder = MarkFinder(Model.load(SHIPPED / "aircraft"))
         for example in self._examples:
-            if (box := self._whole(example.file, ("airplane",))) is None:
+            if (box := self._whole(example.file, "aircraft")) is None:
                 continue
             if not (part := _part(example.file, box)):
                 continue
@@ -202,7 +195,7 @@ class Stock:
             if example.texts and not text:
                 continue  # without the mark's place, GrabCut may cut it off
             others = tuple(sorted(example.present - {text}))
-            if cutout := _cut(example.file.stem, photo, inner, "airplane", quad):
+            if cutout := _cut(example.file.stem, photo, inner, "aircraft", quad):
                 yield replace(cutout, text=text, others=others)
 
     def _vehicles(self) -> Iterator[Cutout]:
@@ -210,7 +203,7 @@ class Stock:
         files += self._own("backgrounds/airports")
         if self.name == "fit":  # the training split has few vehicles
             files += self._own("farsi/plate-scenes")[:40]
-        boxes = {file: self._whole(file, VEHICLES) for file in files}
+        boxes = {file: self._whole(file, "vehicle") for file in files}
         if self.name == "measure":
             boxes |= {self._footage / n: np.array(box) for n, box in FOOTAGE_VEHICLES.items()}
         for file, box in boxes.items():
@@ -262,7 +255,7 @@ def _cut(
     if (
         not FILL[kind][0] < inside.mean() < FILL[kind][1]
         or (np.divide((width, height), inside.shape[::-1]) < SPAN).any()
-        or (kind == "airplane" and (rim > MAX_RIM[large] or width < MIN_ASPECT * height))
+        or (kind == "aircraft" and (rim > MAX_RIM[large] or width < MIN_ASPECT * height))
         or (quad is not None and not mask[*(quad.mean(axis=0) * scale).astype(int)[::-1]])
     ):
         return None
