@@ -11,7 +11,7 @@ from marksight.watch.identifying import Identifier, Verdict
 from marksight.watch.site import Camera
 from marksight.watch.sources.frames import Frame
 from marksight.watch.tracking.area import Area
-from marksight.watch.tracking.lines import ALIKE, LineTrack, similarity
+from marksight.watch.tracking.lines import ALIKE, LineTrack, similarity, worthwhile
 from marksight.watch.tracking.parking import Parking
 from marksight.watch.tracking.tracks import MIN_BLOB_STEPS, Leg, Movement, Track
 from marksight.watch.tracking.vectors import opposed
@@ -287,7 +287,7 @@ class Judge:
 
 def _groups(lines: Sequence[LineTrack]) -> list[list[LineTrack]]:
     """Lines that read alike are one mark: found again after a while, or painted twice. Each group
-    begins with its longest track."""
+    begins with its longest track. Those that are not `worthwhile` are left out."""
     groups: list[list[LineTrack]] = []
     for line in sorted(lines, key=lambda line: (-line.sightings, line.best.lattice.nll)):
         alike = (group for group in groups if _one_mark(group[0], line))
@@ -295,7 +295,8 @@ def _groups(lines: Sequence[LineTrack]) -> list[list[LineTrack]]:
             group.append(line)
         else:
             groups.append([line])
-    return groups
+    wanted = worthwhile([max(group, key=lambda line: line.worth) for group in groups])
+    return [group for group in groups if any(line in wanted for line in group)]
 
 
 def _one_mark(first: LineTrack, second: LineTrack) -> bool:

@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import product
 
 from marksight.decoding.frames import FrameReading, best_frames
+from marksight.decoding.scorer import REPORT
 from marksight.geometry import boxes, quads
 from marksight.geometry.quads import Points
 from marksight.watch.tracking.ground import CameraMotion
@@ -27,10 +28,13 @@ CREEP = 0.6  # character heights across the line that a standing one's box may w
 FOLLOW = 0.8  # seconds after its last sighting for which a line is sought where it should be
 OVERHANG = 0.08  # of a box's sides, by which a line on it may lie outside
 SHIFTED = 4.0  # character heights from which a line or its track has clearly moved
+MARK_LENGTH = 4  # letters and digits, of a mark of which a post hides one
+# Lines of which no frame shows a mark. Their frames together still may, so these few are read on.
+SPARE_LINES = 2
 SMOOTHING = 0.5  # the weight of the latest step in the velocity
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def similarity(first: str, second: str) -> float:
     return SequenceMatcher(None, first.replace("-", ""), second.replace("-", "")).ratio()
 
@@ -57,7 +61,7 @@ class _Company:
 
 class LineTrack:
     """`quad` is in the latest frame's pixels, and `best` in those of `frame`. `leg` is its own way
-    over the ground."""
+    over the ground. `promise` is the best confidence that one of its frames has given a mark."""
 
     def __init__(self, line: FrameLine, moment: Moment) -> None:
         self.quad, self.last, self.best, self.frame = line.quad, line, line, moment.frame
@@ -65,13 +69,18 @@ class LineTrack:
         self.readings: list[FrameReading] = []
         self.sightings = self.count = 0  # of frames; of all the readings that it was given
         self.velocity, self.company = 0j, dict[Track, _Company]()
-        self._merit = -math.inf
+        self.promise, self._merit = 0.0, -math.inf
 
     @property
     def has_moved(self) -> bool:
         """Further than pieces of one standing line can lie apart."""
         length, height = self.best.extent
         return abs(self.leg.travel) > max(1.5 * length, SHIFTED * height)
+
+    @property
+    def worth(self) -> tuple[bool, bool, int]:
+        """Sorts the lines that may be marks after titles and clutter."""
+        return self.promise > REPORT, len(self.best.text) >= MARK_LENGTH, self.sightings
 
     @property
     def owner(self) -> Track | None:
@@ -129,7 +138,7 @@ class LineTrack:
         if not 1 / MAX_GROWTH < line.extent[1] / height < MAX_GROWTH:
             return math.inf
         alike = max(similarity(line.text, seen.text) for seen in (self.last, self.best))
-        if same_place(self.quad, line.quad) and alike >= ALIKE:
+        if alike >= ALIKE and same_place(self.quad, line.quad):
             # Where a moving line was a while ago, there may now be its sister that follows it.
             owner, since = self.owner, moment.time - (0 if moment.leap else FOLLOW)
             stayed = (
@@ -168,6 +177,12 @@ class LineTrack:
         return min(line, other) > max(line, other) / 5 and not opposed(
             seen.line_travel, seen.track_travel
         )
+
+
+def worthwhile(lines: Sequence[LineTrack]) -> list[LineTrack]:
+    """Best first. Most lines on an aircraft are titles, windows and rivets."""
+    ranked = sorted(lines, key=lambda line: line.worth, reverse=True)
+    return ranked[: sum(line.promise > REPORT for line in lines) + SPARE_LINES]
 
 
 def assign(

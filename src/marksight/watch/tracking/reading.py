@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from marksight.decoding.resolver import LIKELY as LIKELY_MARK
 from marksight.detection.objects import Detection
 from marksight.geometry import boxes
 from marksight.geometry.boxes import Box
 from marksight.geometry.quads import Points
 from marksight.kinds.aircraft.photo import MIN_WIDTH, roomy
 from marksight.reader import Reader
-from marksight.watch.tracking.lines import FOLLOW, LineTrack, assign
+from marksight.watch.tracking.lines import FOLLOW, LineTrack, assign, worthwhile
 from marksight.watch.tracking.moment import Moment
 from marksight.watch.tracking.text_search import FrameLine, TextSearch
 from marksight.watch.tracking.tracks import LIKELY, Track
@@ -82,22 +83,28 @@ class LineReader:
         places = self._expected(moment, tracks) + self._searched(search, moment, tracks)
         found = [*surveyed, *(new for new in search.read(places) if not _among(new, surveyed))]
         found = [line for line in found if moment.area.holds(line.centre)]
-        owners = assign(self.lines, found, moment)
+        owners, seen = assign(self.lines, found, moment), []
         for line in sorted(found, key=lambda line: -len(line.text)):
             if line not in owners and len(line.text) < MIN_SYMBOLS:
                 continue
             track = owners.get(line) or self._start(line, moment)
             track.see(line, moment, tracks)
-            owner = track.owner
+            if track.promise <= LIKELY_MARK:
+                track.promise = max(track.promise, self._reader.resolver.promising(line.lattice))
+            seen.append((line, track))
+        wanted = _unsettled([track for _, track in seen])
+        for line, track in seen:
+            owner, closely = track.owner, track in wanted
             named, standing = bool(owner and owner.identity), bool(owner and owner.standing)
             crops = STILL_CROPS if moment.leap else 1 if named else 2
-            track.keep(search.reading(line, track.sightings, crops, not standing))
+            beyond = closely and not standing
+            track.keep(search.reading(line, track.sightings, crops * closely, beyond))
 
     def _expected(self, moment: Moment, tracks: Sequence[Track]) -> list[Points]:
         if moment.leap:
             standing = (line for line in self.lines if line.owner in tracks and line.sightings > 1)
             return [line.quad for line in standing]
-        followed = sorted(self.followed(moment.time), key=lambda line: -line.sightings)
+        followed = _unsettled(self.followed(moment.time))
         return [line.expected(moment.time) for line in followed[:MAX_FOLLOWED]]
 
     def _searched(
@@ -118,19 +125,26 @@ class LineReader:
                 effort = 1 + track.searches % 2
             track.searched, track.searches = moment.time, track.searches + 1
             places += search.search(roomy(track.box), effort)
-            known = (line for line in self.lines if track.standing and line.owner is track)
-            places += [line.quad for line in known if line.sightings > 1]
+            known = [line for line in self.lines if track.standing and line.owner is track]
+            places += [line.quad for line in _unsettled(known) if line.sightings > 1]
         return places
 
     def _start(self, line: FrameLine, moment: Moment) -> LineTrack:
         if len(self.lines) >= MAX_LINES:
-            self.lines.remove(min(self.lines, key=self._worth))
+            self.lines.remove(min(self.lines, key=_staying_power))
         self.lines.append(LineTrack(line, moment))
         return self.lines[-1]
 
-    def _worth(self, line: LineTrack) -> tuple[bool, bool, float]:
-        promising = self._reader.resolver.promising(line.best.lattice) > 0
-        return promising, line.sightings > 1, line.leg.last_seen
+
+def _staying_power(line: LineTrack) -> tuple[bool, bool, float]:
+    return line.promise > 0, line.sightings > 1, line.leg.last_seen
+
+
+def _unsettled(lines: Sequence[LineTrack]) -> list[LineTrack]:
+    """Once an aircraft has its mark, its clutter needs no further look."""
+    return worthwhile(
+        [ln for ln in lines if ln.promise > LIKELY_MARK or not ((owner := ln.owner) and owner.identity)]
+    )
 
 
 def _wait(track: Track) -> float:
