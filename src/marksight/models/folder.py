@@ -15,6 +15,7 @@ from marksight.models.tensors import StripShape
 SHIPPED = Path(__file__).parent
 DESCRIPTION = "model.json"
 OBJECTS = "objects"  # the name of the object detector, and of the shipped one's folder
+CLASSIFIER = "classifier"  # the name of the network that judges close-ups of objects
 CAPTIONS = "captions"  # the name of the recognizer of the captions of numbers
 
 
@@ -53,6 +54,10 @@ class Model:
     def objects(self) -> Path:
         """The object detector's file."""
         return self._own_or_shipped(OBJECTS)
+
+    @property
+    def classifier(self) -> Path:
+        return self._own_or_shipped(CLASSIFIER)
 
     @property
     def captions(self) -> Path:

@@ -57,13 +57,13 @@ class Graph:
         y = self.conv(x, fuse_conv_bn_eval(layer.conv, layer.norm))
         return self.add("Relu", self.add("Add", x, y) if layer.residual else y)
 
-    def model(self, network: Network, source: int, planes: int, output: str) -> onnx.ModelProto:
+    def model(self, channels: int, source: int, planes: int, output: str) -> onnx.ModelProto:
         """For an input of so many `planes`, of the ONNX type `source`."""
-        shape: list[str | int] = ["n", network.head.out_channels, "rows", "columns"]
+        shape: list[str | int] = ["n", channels, "rows", "columns"]
         inputs = [helper.make_tensor_value_info("input", source, ["n", planes, "height", "width"])]
         outputs = [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, shape)]
-        name, opset = type(network).__name__, helper.make_opsetid("", OPSET)
-        whole = helper.make_graph(self.nodes, name, inputs, outputs, self.constants)
+        opset = helper.make_opsetid("", OPSET)
+        whole = helper.make_graph(self.nodes, "marksight", inputs, outputs, self.constants)
         return helper.make_model(whole, opset_imports=[opset], ir_version=IR_VERSION)
 
 
@@ -81,7 +81,7 @@ def to_onnx(network: Network) -> tuple[onnx.ModelProto, list[str]]:
         x = graph.layer(x, layer)
     body = [node.name for node in graph.nodes[first:]]
     x = graph.conv(x, network.head)
-    return graph.model(network, source, 1, x), body
+    return graph.model(network.head.out_channels, source, 1, x), body
 
 
 class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]

@@ -25,7 +25,7 @@ from marksight.io import atomic, folders, pictures
 from marksight.kinds import kind_named
 from marksight.lattice.grammar import HIDDEN, OTHER
 from marksight.models.calibration import Calibration
-from marksight.models.folder import CAPTIONS, DESCRIPTION, OBJECTS, Model
+from marksight.models.folder import CAPTIONS, CLASSIFIER, DESCRIPTION, OBJECTS, Model
 from marksight.models.tensors import BOX_CHANNELS
 from marksight.parallel.mapping import ordered_map
 from marksight.reader import Reader
@@ -125,8 +125,9 @@ def _train(plan: Plan, start_logging: Callable[[], None] | None) -> None:
     }
     atomic.write_text(plan.out / "training.json", json.dumps(record, indent=2) + "\n")
     if base:
-        for file in (*base.folder.glob(f"{OBJECTS}.*"), *base.folder.glob(f"{CAPTIONS}.*")):
-            shutil.copyfile(file, plan.out / file.name)
+        for file in base.folder.iterdir():
+            if file.stem in (OBJECTS, CLASSIFIER, CAPTIONS):
+                shutil.copyfile(file, plan.out / file.name)
 
 
 def _resume(plan: Plan) -> float:

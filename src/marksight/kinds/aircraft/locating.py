@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 from PIL import Image
 
+from marksight.detection.classifier import Classifier
 from marksight.detection.locating import MarksOf, Scene
 from marksight.detection.objects import ObjectDetector
 from marksight.geometry import boxes, quads
@@ -34,6 +35,10 @@ class AircraftLocator(SceneLocator):
     @cached_property
     def objects(self) -> ObjectDetector:
         return ObjectDetector.of(self.model)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        return Classifier.of(self.model)
 
     def scene(self, grey: Image.Image, crop: bool, marks_of: MarksOf) -> Scene:
         if crop:

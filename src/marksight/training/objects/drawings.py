@@ -51,14 +51,19 @@ class _Sheet:
 
     def letter(self, x: float, y: float, height: float, ground: Colour) -> None:
         rng = self._rng
-        text = "".join(rng.choice([*string.ascii_uppercase, *string.digits], rng.integers(4, 7)))
-        text = str(rng.choice([f"N{text[1:]}", f"{text[0]}-{text[1:5]}", f"{text[:2]}-{text[2:]}"]))
         ink = self.colour(0, 60) if np.mean(ground) > 120 else self.colour(200)
         font = ImageFont.load_default(max(1.3 * height * UNIT, 4))
-        self._pen.text(self._placed([(x, y)])[0], text, ink, font, "mm", stroke_width=rng.random())
+        self._pen.text(
+            self._placed([(x, y)])[0], _mark(rng), ink, font, "mm", stroke_width=rng.random()
+        )
 
     def sprite(self) -> Pixels:
         return trimmed(np.asarray(self._image))
+
+
+def _mark(rng: np.random.Generator) -> str:
+    text = "".join(rng.choice([*string.ascii_uppercase, *string.digits], rng.integers(4, 7)))
+    return str(rng.choice([f"N{text[1:]}", f"{text[0]}-{text[1:5]}", f"{text[:2]}-{text[2:]}"]))
 
 
 def aircraft(rng: np.random.Generator) -> Pixels:
@@ -129,6 +134,10 @@ def tanker(chassis: Pixels, rng: np.random.Generator) -> Pixels:
         sides[rng.integers(2)] *= some(1, 8)
         colour = tuple(rng.integers(256, size=3).tolist())
         ImageDraw.Draw(tank).rectangle([*corner, *(corner + sides)], colour)
+    if rng.random() < 0.6:
+        font, ink = ImageFont.load_default(size[1] * some(0.3, 0.8)), int(rng.integers(90))
+        middle = size[0] * some(0.35, 0.65), size[1] / 2
+        ImageDraw.Draw(tank).text(middle, _mark(rng), (ink,) * 3, font, "mm", stroke_width=0.5)
     ImageDraw.Draw(mask).rounded_rectangle((0, 0, *size), int(size[1] * some(0.1, 0.5)), 255)
     sprite.paste(tank, (width - size[0], 0), mask)
     return trimmed(np.asarray(sprite))

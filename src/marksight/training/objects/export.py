@@ -1,19 +1,29 @@
-"""Write the object detector as ONNX.
+"""Write the object detector and the classifier as ONNX.
 
-It runs in float: its depthwise layers lose accuracy in int8, and gain little speed. Only its
+They run in float: their depthwise layers lose accuracy in int8, and gain little speed. Only their
 kernels are stored as int8, which ONNX Runtime turns back into floats when it loads them.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 
+from marksight.detection.classifier import SORTS
 from marksight.io.atomic import replacing
 from marksight.training.export import Graph, save_weights
 from marksight.training.networks import Layer
-from marksight.training.objects.mobilenet import DEVIATION, MEAN, Block, ScaledConv
+from marksight.training.objects.mobilenet import (
+    DEVIATION,
+    LAST,
+    MEAN,
+    Block,
+    MobileNet,
+    ScaledConv,
+    Summary,
+)
 from marksight.training.objects.network import ObjectNetwork
 
 MIN_PACKED = 10_000  # weights; smaller kernels stay in float
@@ -46,25 +56,47 @@ class _Graph(Graph):
             x = self.layer(x, layer) if isinstance(layer, Layer) else x
         return x
 
+    def backbone(self, backbone: MobileNet) -> list[str]:
+        """Each stage's features."""
+        mean, deviation = (255 * np.array(v, np.float32)[:, None, None] for v in (MEAN, DEVIATION))
+        x = self.add("Cast", "input", to=onnx.TensorProto.FLOAT)
+        x = self.add("Mul", self.add("Sub", x, mean), 1 / deviation)
+        x, features = self.add("HardSwish", self.scaled_conv(x, backbone.stem)), []
+        for stage in backbone.stages:
+            for block in stage.children():
+                assert isinstance(block, Block)
+                x = self.block(x, block)
+            features.append(x)
+        return features
+
+    def write(self, x: str, head: torch.nn.Conv2d, file: Path) -> None:
+        model = self.model(head.out_channels, onnx.TensorProto.UINT8, 3, self.conv(x, head))
+        with replacing(file) as temporary:
+            temporary.write_bytes(model.SerializeToString())
+
 
 @torch.no_grad()
 def export(network: ObjectNetwork, file: Path) -> None:
     """Write `file` (.onnx) and its float copy (.npz)."""
     network.cpu().eval()
-    graph, body, features = _Graph(), network.body, []
-    mean, deviation = (255 * np.array(v, np.float32)[:, None, None] for v in (MEAN, DEVIATION))
-    x = graph.add("Cast", "input", to=onnx.TensorProto.FLOAT)
-    x = graph.add("Mul", graph.add("Sub", x, mean), 1 / deviation)
-    x = graph.add("HardSwish", graph.scaled_conv(x, network.backbone.stem))
-    for stage in network.backbone.stages:
-        for block in stage.children():
-            assert isinstance(block, Block)
-            x = graph.block(x, block)
-        features.append(x)
+    graph, body = _Graph(), network.body
+    features = graph.backbone(network.backbone)
     fine, middle, coarse = map(graph.layers, features, (body[0], body[1], body[2:4]), strict=True)
     wide = graph.add("Resize", coarse, "", np.array([1, 1, 2, 2], np.float32))
     x = graph.layers(graph.add("Add", graph.add("Add", fine, middle), wide), body[4:])
-    model = graph.model(network, onnx.TensorProto.UINT8, 3, graph.conv(x, network.head))
-    with replacing(file) as temporary:
-        temporary.write_bytes(model.SerializeToString())
+    graph.write(x, network.head, file)
     save_weights(network, file.with_suffix(".npz"))
+
+
+@torch.no_grad()
+def export_blank_classifier(weights: Mapping[str, torch.Tensor], file: Path) -> None:
+    """One that is yet to be fitted, from the weights of timm's `mobilenetv3_large_100`."""
+    graph, backbone, summary = _Graph(), MobileNet(), Summary()
+    backbone.adopt(weights)
+    summary.adopt(weights)
+    x = graph.block(graph.backbone(backbone)[-1], summary.block)
+    x = graph.add("HardSwish", graph.scaled_conv(x, summary.widen))
+    head = torch.nn.Conv2d(LAST.expanded, len(SORTS), 1)
+    for parameter in head.parameters():
+        parameter.zero_()
+    graph.write(graph.add("GlobalAveragePool", x), head, file)

@@ -20,6 +20,8 @@ SIDES = ("left", "top", "right", "bottom")
 COLUMNS = ("file", "name", "score", *SIDES)
 SURE = {"aircraft": 0.8, "vehicle": 0.7, "fuselage": 0.5}  # the score from which a box is taught
 REPEATED = 0.75  # the share of one box within another from which both are of one object
+SAME_THING = 0.25  # the IoU of a vehicle with an aircraft
+CLOSE_BY = 0.25  # of a picture, for a vehicle that its edge cuts
 BEHIND = 0.15  # unless it has less than this share of the other's area
 
 
@@ -52,8 +54,16 @@ def cleaned(rows: Sequence[Row]) -> list[Label]:
     kept: list[Label] = []
     for name, score, box in sorted(rows, key=lambda row: -row.score):
         if not any(_repeats(box, label.box) for label in kept if label.name == name and label.sure):
-            kept.append(Label(name, box, score >= SURE[name]))
+            misnamed = name == "vehicle" and score < 1 and _is_aircraft(box, rows)
+            kept.append(Label(name, box, score >= SURE[name] and not misnamed))
     return kept
+
+
+def _is_aircraft(box: Box, rows: Sequence[Row]) -> bool:
+    """A teacher takes a light aircraft's cabin or cowling, seen from close by, for a car."""
+    return any(
+        boxes.iou(box, row.box) > SAME_THING for row in rows if row.name == "aircraft"
+    ) or bool(boxes.area(box) > CLOSE_BY and min(*box[:2], *(1 - box[2:])) < 0.02)
 
 
 def _repeats(first: Box, second: Box) -> bool:

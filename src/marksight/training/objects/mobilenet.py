@@ -1,4 +1,4 @@
-"""MobileNetV3-Large (Howard et al., 2019) without its last block and its classifier.
+"""MobileNetV3-Large (Howard et al., 2019), without its own classifier.
 
 Batch norm is folded into the convolutions: fine-tuning keeps its statistics fixed anyway, and on a
 CPU it would take a third of the time.
@@ -44,6 +44,7 @@ STAGES = (
     ),
     (Spec("5.0", 5, 2, 672, 160, 168), Spec("5.1", 5, 1, 960, 160, 240)),
 )
+LAST = Spec("5.2", 5, 1, 960, 160, 240)
 
 
 class ScaledConv(nn.Module):
@@ -157,3 +158,16 @@ class MobileNet(nn.Module):
         for block in self.modules():
             if isinstance(block, Block):
                 block.adopt(weights)
+
+
+class Summary(nn.Module):
+    """The layers after `MobileNet`'s, whose mean describes a whole picture."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.block = Block(LAST.outputs, LAST, hard_swish=True)
+        self.widen = ScaledConv(LAST.outputs, LAST.expanded)
+
+    def adopt(self, weights: Mapping[str, Tensor]) -> None:
+        self.block.adopt(weights)
+        self.widen.adopt(weights, "blocks.6.0.conv", "blocks.6.0.bn1")

@@ -1,7 +1,10 @@
-"""A whole training run of the object detector."""
+"""A whole training run of the object detector and the classifier."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +13,13 @@ import torch
 
 from marksight.errors import ModelError, PictureError, TableError
 from marksight.io import pictures
-from marksight.models.folder import OBJECTS, Model
+from marksight.models.folder import CLASSIFIER, OBJECTS, Model
 from marksight.parallel.mapping import ordered_map
 from marksight.training.export import load_weights
 from marksight.training.fitting import Budget, fit, pick_device
-from marksight.training.objects.export import export
+from marksight.training.objects.classifying import fit_classifier
+from marksight.training.objects.close_ups import close_ups
+from marksight.training.objects.export import export, export_blank_classifier
 from marksight.training.objects.labels import Row, cleaned, load_rows
 from marksight.training.objects.network import ObjectNetwork
 from marksight.training.objects.photos import Photo, cut_out
@@ -24,14 +29,15 @@ from marksight.training.run import exclusively
 
 SIDE = 512  # pixels; photos are kept in memory at this size, at most
 BACKBONE_RATE, FINE_TUNING_RATE = 3e-3, 5e-4
+CLOSE_UPS_A_MINUTE, MAX_CLOSE_UPS = 600, 24_000  # they add about a tenth to the time
 GPU_BATCH = 96  # pictures, of which about 14 are new
 
 log = logging.getLogger(__name__)
 
 
 def train_objects(plan: Plan, table: Path, backbone: Path | None) -> None:
-    """Write the base model to `plan.out`, with an object detector that has learnt from the boxes in
-    `table`. It starts from the base's, or from a `backbone` of ImageNet weights."""
+    """Write the base model to `plan.out`, with a detector and a classifier that have learnt from
+    the boxes in `table`. They start from the base's, or from a `backbone` of ImageNet weights."""
     assert plan.base
     base, rows = Model.load(plan.base), load_rows(table)
     if base.kind != "aircraft":
@@ -55,6 +61,13 @@ def train_objects(plan: Plan, table: Path, backbone: Path | None) -> None:
         )
         base.copy_to(plan.out, without=OBJECTS)
         export(network, plan.out / f"{OBJECTS}.onnx")
+        start = base.classifier
+        if backbone:
+            start = plan.checkpoints / start.name
+            export_blank_classifier(safetensors.torch.load_file(backbone), start)
+        count = min(math.ceil(plan.steps or CLOSE_UPS_A_MINUTE * plan.minutes), MAX_CLOSE_UPS)
+        drawn = close_ups(sampler, np.random.default_rng(plan.seed))
+        fit_classifier(start, islice(drawn, count), plan.out / f"{CLASSIFIER}.onnx")
 
 
 def _network(base: Model, backbone: Path | None) -> ObjectNetwork:
@@ -77,8 +90,9 @@ def _samples(rows: Mapping[Path, Sequence[Row]], threads: int) -> tuple[list[Pho
             log.warning("%s is left out: %s", file, error)
             return None
         picture.thumbnail((SIDE, SIDE))
-        placed = [row._replace(box=row.box * np.tile(picture.size, 2)) for row in rows[file]]
-        photo = Photo(np.asarray(picture), cleaned(placed))
+        sides = np.tile(picture.size, 2)
+        placed = [replace(label, box=label.box * sides) for label in cleaned(rows[file])]
+        photo = Photo(np.asarray(picture), placed)
         cut = ((label.name, cut_out(photo, label)) for label in photo.labels)
         return photo, [(name, sprite) for name, sprite in cut if sprite is not None]
 

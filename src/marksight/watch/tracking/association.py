@@ -12,7 +12,8 @@ from marksight.watch.tracking.endings import has_ended, vanish
 from marksight.watch.tracking.joining import are_one
 from marksight.watch.tracking.matching import CROWDED, INSIDE, SAME_PLACE, Matcher, is_another
 from marksight.watch.tracking.moment import Moment
-from marksight.watch.tracking.tracks import GONE, LIKELY, OCCLUDED, Track
+from marksight.watch.tracking.sorting import LIKELY
+from marksight.watch.tracking.tracks import GONE, OCCLUDED, Track
 
 SWOLLEN = 1.35  # times the area of a standing aircraft's box: something else is in it too
 MAX_TRACKS = 60
@@ -57,7 +58,7 @@ class Tracks:
             self._follow_blobs(blobs, matcher)
         unseen = [track for track in self.present if track.last_seen < moment.time]
         ended = [track for track in unseen if has_ended(track, found, moment)]
-        ended += sorted(self.present, key=lambda t: (t.has_moved, t.score))[:-MAX_TRACKS]
+        ended += sorted(self.present, key=lambda t: (t.has_moved, t.sort.score))[:-MAX_TRACKS]
         self.present = [track for track in self.present if track not in ended]
         if not moment.leap:
             self._rejoin(moment)
@@ -83,7 +84,7 @@ class Tracks:
         places = {
             track: place
             for track in self.present
-            if (track.is_aircraft or track.identity) and moment.time - track.last_seen < GONE
+            if (track.sort.is_aircraft or track.identity) and moment.time - track.last_seen < GONE
             for place in [boxes.intersection(track.expected(moment.time), moment.area.box)]
             if boxes.share_inside(place, seen.box) > INSIDE
             if boxes.area(place) > 0.15 * boxes.area(seen.box)
@@ -110,7 +111,9 @@ class Tracks:
         within = any(boxes.share_inside(shown, box) > INSIDE for box in shared)
         if _is_at_rest(track) and within:
             track.stay(moment)
-        elif track.detected and not track.standing and (within or guided) and boxes.area(shown):
+        elif (
+            track.sort.detected and not track.standing and (within or guided) and boxes.area(shown)
+        ):
             velocity = track.velocity
             track.see(Detection(place, 0.0, 0.0), moment)
             track.velocity = velocity
@@ -121,8 +124,17 @@ class Tracks:
         def is_whole(track: Track) -> bool:
             unseen = moment.time - track.last_seen
             if track.standing:
-                return track.is_aircraft and 0 < unseen < OCCLUDED and seen.aircraft > seen.vehicle
-            return track.detected and not track.is_vehicle and track.leg.steps > 0 and not unseen
+                return (
+                    track.sort.is_aircraft
+                    and 0 < unseen < OCCLUDED
+                    and seen.aircraft > seen.vehicle
+                )
+            return (
+                track.sort.detected
+                and not track.sort.is_vehicle
+                and track.leg.steps > 0
+                and not unseen
+            )
 
         wholes = () if moment.leap else filter(is_whole, self.present)
         return any(boxes.share_inside(seen.box, track.box) > INSIDE for track in wholes)
@@ -143,20 +155,22 @@ class Tracks:
         known = [
             boxes.padded(box, boxes.sides(box) * 0.15 + abs(track.velocity) * moment.step)
             for track in self.present
-            if track.detected and moment.time - track.last_seen < GONE
+            if track.sort.detected and moment.time - track.last_seen < GONE
             for box in [track.expected(moment.time)]
         ]
         movers = [
             track.expected(moment.time)
             for track in self.present
-            if track.detected and not _is_at_rest(track) and moment.time - track.last_seen < GONE
+            if track.sort.detected
+            and not _is_at_rest(track)
+            and moment.time - track.last_seen < GONE
         ]
         unknown = [
             Detection(blob, 0.0, 0.0)
             for blob in blobs
             if not any(boxes.share_inside(box, blob) > CROWDED for box in movers)
         ]
-        waiting = [t for t in self.present if t.last_seen < moment.time and not t.detected]
+        waiting = [t for t in self.present if t.last_seen < moment.time and not t.sort.detected]
         owners = matcher.match(unknown, waiting)
         taken = known + [track.box for track in owners.values()]
         for seen in unknown:

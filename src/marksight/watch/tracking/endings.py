@@ -14,9 +14,9 @@ OUT_OF_VIEW = 3600.0  # seconds for which a standing track is kept after the cam
 
 def has_ended(track: Track, found: Sequence[Detection], moment: Moment) -> bool:
     unseen = moment.time - track.last_seen
-    if track.detected and (track.standing or moment.leap):
+    if track.sort.detected and (track.standing or moment.leap):
         return _has_left_its_stand(track, found, moment)
-    if track.detected and not track.leg.steps and track.likeness(moment) >= UNCHANGED:
+    if track.sort.detected and not track.leg.steps and track.likeness(moment) >= UNCHANGED:
         track.stay(moment)
         return False
     way = track.leg.travel or track.velocity

@@ -12,7 +12,7 @@ TOUCHING = 0.05  # of a box's sides
 def are_one(earlier: Track, later: Track, moment: Moment) -> bool:
     """Two detected tracks must look like twins in two frames."""
     if _are_twins(earlier, later, moment):
-        if earlier in later.twins or not (later.detected and earlier.detected):
+        if earlier in later.twins or not (later.sort.detected and earlier.sort.detected):
             return True
         later.twins.add(earlier)
     lost = moment.time - earlier.last_seen > GONE / 2
@@ -36,7 +36,11 @@ def _are_twins(earlier: Track, later: Track, moment: Moment) -> bool:
 def _differ(earlier: Track, later: Track) -> bool:
     """Whether they must stay apart: they are known to be two, or each has been reported."""
     named = earlier.identity and later.identity and earlier.identity != later.identity
-    classes = earlier.is_known and later.is_known and earlier.is_vehicle != later.is_vehicle
+    classes = (
+        earlier.sort.is_known
+        and later.sort.is_known
+        and earlier.sort.is_vehicle != later.sort.is_vehicle
+    )
     return bool(named or classes or any(movement.reported for movement in later.movements))
 
 

@@ -93,7 +93,7 @@ class Judge:
 
     def ongoing(self, track: Track, lines: Sequence[LineTrack], idle: bool) -> list[Pass]:
         """`lines` are the track's own. `idle` says that the next frame may be long in coming."""
-        if track.is_vehicle:
+        if track.sort.is_vehicle:
             return []
         if track.presumed and track.standing:
             return list(self._retracted(track, lines))
@@ -109,7 +109,9 @@ class Judge:
         unsaid = last and due and (last.report is None or last.report[-1] != len(last.legs))
         parks = not track.has_moved and not track.reported_parked and rest >= PARKED
         unnamed = (
-            track.identity not in (None, track.named) and track.has_moved and track.is_beyond_doubt
+            track.identity not in (None, track.named)
+            and track.has_moved
+            and track.sort.is_beyond_doubt
         )
         if not (
             fresh or unsaid or unnamed or len(track.movements) > 1 or (parks and track.identity)
@@ -125,7 +127,7 @@ class Judge:
         return passes + list(self._parked(track, read) if parks and track.identity else ())
 
     def ended(self, track: Track, lines: Sequence[LineTrack]) -> list[Pass]:
-        if track.is_vehicle or not (lines or track.movements):
+        if track.sort.is_vehicle or not (lines or track.movements):
             return []
         self._presume(track, lines)
         read, *others = self._best(track, lines)
@@ -153,7 +155,7 @@ class Judge:
         if (
             verdict.identity not in (None, track.named)
             and track.has_moved
-            and track.is_beyond_doubt
+            and track.sort.is_beyond_doubt
         ):
             track.named = verdict.identity
             self._named(verdict, time)
@@ -202,14 +204,15 @@ class Judge:
     def _movement(self, track: Track, movement: Movement, read: _Read) -> Iterator[Pass]:
         large = track.width >= self._camera.min_size * self._area.extent[0]
         leapt = self.stills and sum(leg.steps for leg in movement.legs) < MIN_BLOB_STEPS
-        if not read.plain and (not large or (leapt and not track.is_aircraft)):
+        slight = not large or track.sort.is_clutter or (leapt and not track.sort.is_aircraft)
+        if slight and not read.plain:
             movement.report = movement.report or (None, 0)
             return
         verdict, start = read.verdict, movement.legs[0]
         if read.confidence < GUESS:
             unread = self._identifier.identify(self._camera, start.first_seen, movement.last_seen)
             verdict = replace(unread, guess=verdict.mark)
-        elif not (track.is_beyond_doubt or (track.is_aircraft and verdict.expected)):
+        elif not (track.sort.is_beyond_doubt or (track.sort.is_aircraft and verdict.expected)):
             verdict = verdict.doubted(Reason.NO_AIRCRAFT)
         elif all(leg.unsure for leg in movement.legs):
             verdict = verdict.doubted(Reason.CAMERA_MOVED)
@@ -237,7 +240,7 @@ class Judge:
             yield self._noted(replace(found, renamed=not said or said[0] != report[0]))
 
     def _parked(self, track: Track, read: _Read) -> Iterator[Pass]:
-        if not read.plain or not track.is_aircraft:
+        if not read.plain or not track.sort.is_aircraft:
             return
         track.reported_parked = True
         if not self._parking.knows(read.text, read.quad, track.last_seen):

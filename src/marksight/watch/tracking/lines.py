@@ -91,7 +91,7 @@ class LineTrack:
         def misfit(track: Track) -> tuple[bool, bool, float]:
             seen = self.company[track]
             apart = abs(seen.line_travel - seen.track_travel) > SHIFTED * self.best.extent[1]
-            return not track.is_known, apart, seen.area
+            return not track.sort.is_known, apart, seen.area
 
         usual = (track for track in fitting if self.company[track].sightings >= most / 2)
         return min(usual, key=misfit, default=None)

@@ -86,7 +86,7 @@ class Matcher:
         iou = float(boxes.iou(expected, seen.box))
         part = max(boxes.share_inside(seen.box, expected), boxes.share_inside(expected, seen.box))
         fit = max(iou, PART_FIT * float(part) * min(4 * iou, 1))
-        fit *= 1 if track.is_known else 0.7
+        fit *= 1 if track.sort.is_known else 0.7
         if other_class(track, seen):
             fit = fit / 2 if iou > SAME_PLACE else 0
         if track.standing and fit >= MIN_FIT:
@@ -113,9 +113,9 @@ class Matcher:
 
 
 def other_class(track: Track, seen: Detection) -> bool:
-    if track.is_vehicle:
+    if track.sort.is_vehicle:
         return seen.aircraft > 2 * seen.vehicle
-    return track.is_aircraft and seen.vehicle > 2 * seen.aircraft
+    return track.sort.is_aircraft and seen.vehicle > 2 * seen.aircraft
 
 
 def is_another(track: Track, name: str | None, moment: Moment) -> bool:

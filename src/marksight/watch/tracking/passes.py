@@ -8,15 +8,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from marksight.detection.objects import STRIDE, Detection, input_size
+from marksight.detection.objects import Detection, input_size
 from marksight.geometry import boxes
 from marksight.geometry.pyramid import Pixels
 from marksight.reader import Reader
 from marksight.watch.sources.frames import Frame
 from marksight.watch.tracking.area import Area
 from marksight.watch.tracking.association import Tracks
+from marksight.watch.tracking.close_ups import inspect
 from marksight.watch.tracking.ground import CameraMotion, Registration
 from marksight.watch.tracking.judging import Judge, Pass
 from marksight.watch.tracking.lines import FOLLOW, LineTrack
@@ -31,7 +30,6 @@ QUIET_STEP = 0.3  # seconds between the frames that are compared while nothing m
 DETECT = 0.19  # seconds between runs of the detector while something moves
 SURVEY = (0.5, 10.0)  # and while nothing does: at first, and after a while
 VIDEO_PIXELS, STILL_PIXELS = 320 * 192, 448 * 256  # at which the detector sees the watched area
-CLOSE_UP_PIXELS, MAX_CLOSE_UPS = 224 * 128, 8
 MAX_SCALED = 4_000_000  # pixels of the whole frame at that scale, however small the area is
 TURNED = 0.012  # of the view's width, from one frame to the next: more than a camera shakes
 UNSTEADY = 4.0  # seconds after that for which it may still be turning
@@ -42,7 +40,8 @@ class PassFinder:
     """`unrest` is the share of the view that changed in the last frame."""
 
     def __init__(self, reader: Reader, judge: Judge, area: Area) -> None:
-        self._detector, self._judge, self.area = stages_of(reader)[0].objects, judge, area
+        locator, self._judge, self.area = stages_of(reader)[0], judge, area
+        self._detector, self._classifier = locator.objects, locator.classifier
         self._registration, self._gate = Registration(area), MotionGate(area)
         self._tracks, self._reader = Tracks(), LineReader(reader)
         self._time = self._detected = self._stirred = self._turned = self._idled = -math.inf
@@ -55,7 +54,7 @@ class PassFinder:
         return self._idled != self._time and any(
             any(each.report is None for each in track.movements) or track.sightings == 1
             for track in self._tracks.present
-            if not track.is_vehicle
+            if not track.sort.is_vehicle
         )
 
     @property
@@ -97,7 +96,7 @@ class PassFinder:
             earlier, heir = self._tracks.inherited.pop(0)
             for line in self._reader.lines:
                 line.pass_on(earlier, heir)
-        self._inspect(moment)
+        inspect(self._classifier, self._tracks.present, moment)
         self._reader.read(moment, self._tracks.present, lines)
         return self._conclude(ended, time)
 
@@ -118,7 +117,7 @@ class PassFinder:
             occupied = [
                 boxes.padded(track.expected(min(time, track.placed + FOLLOW)), reach)
                 for track in tracks
-                if track.is_known or (track.leg.steps and not track.standing)
+                if track.sort.is_known or (track.leg.steps and not track.standing)
                 for reach in [abs(track.velocity) * step]
             ]
             camera = self._registration.motion(thumbnail, time, occupied)
@@ -142,26 +141,6 @@ class PassFinder:
         found = self._detector.detect(whole[top:bottom, left:right], size, area.box).detections
         return [seen for seen in found if area.holds(middle(seen.box))]
 
-    def _inspect(self, moment: Moment) -> None:
-        """Show the detector a close-up of something that moves, if it is unsure what that is."""
-        unsure = [
-            track
-            for track in self._tracks.present
-            if track.last_seen == moment.time and track.leg.real and not track.is_known
-            if track.close_ups < MAX_CLOSE_UPS and not self.area.cut_sides(track.box).any()
-        ]
-        for track in sorted(unsure, key=lambda track: track.close_ups)[:1]:
-            track.close_ups, width = track.close_ups + 1, boxes.sides(track.box)[0]
-            around = boxes.padded(track.box, width * np.array([0.2, 0.15]))
-            within = boxes.intersection(around, self.area.box).round()
-            left, top, right, bottom = within.astype(int).tolist()
-            if min(right - left, bottom - top) > STRIDE:
-                size = input_size(right - left, bottom - top, CLOSE_UP_PIXELS)
-                crop = moment.frame.grey[top:bottom, left:right]
-                for seen in self._detector.detect(crop, size, within).detections[:1]:
-                    if boxes.iou(seen.box, track.box) > 0.5:
-                        track.weigh(seen)
-
     def _conclude(self, ended: Sequence[Track], time: float, idle: bool = False) -> list[Pass]:
         owned: defaultdict[Track | None, list[LineTrack]] = defaultdict(list)
         for line in self._reader.lines:
@@ -177,7 +156,9 @@ class PassFinder:
             if time - line.leg.last_seen > (2 * FOLLOW if line.has_moved else FORGET_LINE)
             if not any(t in self._tracks.present and not t.standing for t in line.company)
         ]
-        stray += [line for line in over if (t := line.owner) and not (t.has_moved or t.is_vehicle)]
+        stray += [
+            line for line in over if (t := line.owner) and not (t.has_moved or t.sort.is_vehicle)
+        ]
         passes += self._judge.stray(stray)
         self._reader.lines = [ln for ln in self._reader.lines if ln not in over + stray]
         for line in self._reader.lines:

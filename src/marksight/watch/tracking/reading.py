@@ -11,8 +11,9 @@ from marksight.kinds.aircraft.photo import MIN_WIDTH, roomy
 from marksight.reader import Reader
 from marksight.watch.tracking.lines import FOLLOW, LineTrack, assign, worthwhile
 from marksight.watch.tracking.moment import Moment
+from marksight.watch.tracking.sorting import LIKELY
 from marksight.watch.tracking.text_search import FrameLine, TextSearch
-from marksight.watch.tracking.tracks import LIKELY, Track
+from marksight.watch.tracking.tracks import Track
 
 SEARCH, SEARCH_NAMED = 0.18, 0.9  # seconds between searches of what moves; once it has a mark
 SEARCH_STANDING = (0.4, 30.0)  # the least and the most; the wait grows as it stands
@@ -33,7 +34,7 @@ class LineReader:
             line
             for line, owner in ((line, line.owner) for line in recent)
             if time - line.leg.first_seen < FOLLOW
-            or (not owner.standing and not owner.is_vehicle if owner else line.has_moved)
+            or (not owner.standing and not owner.sort.is_vehicle if owner else line.has_moved)
         ]
 
     def guides(self, time: float) -> dict[Track, complex]:
@@ -114,12 +115,12 @@ class LineReader:
         due = [
             track
             for track in tracks
-            if track.last_seen == moment.time and not track.is_vehicle and not moment.leap
-            if boxes.sides(track.box)[0] >= MIN_WIDTH and (track.detected or track.leg.steps)
+            if track.last_seen == moment.time and not track.sort.is_vehicle and not moment.leap
+            if boxes.sides(track.box)[0] >= MIN_WIDTH and (track.sort.detected or track.leg.steps)
             if moment.time - track.searched >= _wait(track)
         ]
         places: list[Points] = []
-        for track in sorted(due, key=lambda t: (not t.detected, t.searched))[:MAX_SEARCHED]:
+        for track in sorted(due, key=lambda t: (not t.sort.detected, t.searched))[:MAX_SEARCHED]:
             effort = 0 if track.identity else (0, 1, 0, 2)[track.searches % 4]
             if track.standing and not track.identity:
                 effort = 1 + track.searches % 2
@@ -143,7 +144,11 @@ def _staying_power(line: LineTrack) -> tuple[bool, bool, float]:
 def _unsettled(lines: Sequence[LineTrack]) -> list[LineTrack]:
     """Once an aircraft has its mark, its clutter needs no further look."""
     return worthwhile(
-        [ln for ln in lines if ln.promise > LIKELY_MARK or not ((owner := ln.owner) and owner.identity)]
+        [
+            ln
+            for ln in lines
+            if ln.promise > LIKELY_MARK or not ((owner := ln.owner) and owner.identity)
+        ]
     )
 
 

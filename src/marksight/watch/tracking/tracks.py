@@ -4,7 +4,6 @@ A track's way is measured from one waypoint to the next. A new waypoint needs bo
 and changed pixels, so neither a jittering detector nor changing light moves a standing aircraft.
 """
 
-import heapq
 import math
 from collections import deque
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from marksight.movements.store import Origin
 from marksight.watch.sources.frames import Frame
 from marksight.watch.tracking.ground import CameraMotion, Ground, correlation
 from marksight.watch.tracking.moment import Moment
+from marksight.watch.tracking.sorting import Sorting
 from marksight.watch.tracking.vectors import middle, moved, opposed
 
 STEP = 0.07  # of its width, between waypoints
@@ -40,12 +40,6 @@ STRAIGHT = 0.6  # of its path that must then be headway; flicker goes to and fro
 MIN_BLOB_STEPS = 4
 SMOOTHING = 0.5  # the weight of the latest step in the velocity
 MAX_WIDTHS = 200
-EVIDENCE = 3  # its best scores are averaged
-SURE = 0.6  # the score from which the detector is sure
-CERTAIN, UNMIXED = 0.75, 0.85  # a score, or else a share of all scores, that leaves no doubt
-LIKELY = 0.5  # and from which a box counts before it has been seen to move
-FAINT = 0.42  # and from which a vehicle does, as vehicles score lower
-MOSTLY = 0.6  # the share of all scores that one class must have
 
 
 @dataclass(eq=False)
@@ -111,15 +105,14 @@ class Track:
         self.identity: str | None = None  # its mark, once that has been accepted
         self.named: str | None = None  # and once others have been told of it
         self.searched = -math.inf  # when its box was last searched for text
-        self.searches = self.misses = self.close_ups = 0
+        self.searches = self.misses = 0
         self.twins = WeakSet[Track]()  # the tracks that it has seemed to be a copy of
         self.judged = (0, -math.inf)  # at so many readings, at this time
         self.has_moved = self.adrift = self.reported_parked = self.presumed = False
-        self._largest, self._best, self._totals = boxes.area(seen.box), [0.0], np.zeros(2)
-        self._best_vehicle, self._was_hidden = 0.0, False
+        self._largest, self.sort = boxes.area(seen.box), Sorting()
         self._waypoint: Box
         self.rebase(seen.box, moment)
-        self.weigh(seen)
+        self.sort.weigh(seen)
 
     @property
     def standing(self) -> bool:
@@ -129,39 +122,6 @@ class Track:
     def width(self) -> float:
         """In pixels, where it was near. A box that took in a neighbour now and then is ignored."""
         return max(self._leapt, float(np.quantile(self._widths, 0.75)))
-
-    @property
-    def detected(self) -> bool:
-        """Whether the detector has ever seen it, and not only the motion gate."""
-        return bool(self._totals.any())
-
-    @property
-    def score(self) -> float:
-        return float(np.mean(self._best[-min(self.sightings, EVIDENCE) :]))
-
-    @property
-    def is_aircraft(self) -> bool:
-        ahead = self._totals[0] > self._totals[1] or self.score > self._best_vehicle
-        return bool(self.score >= SURE and ahead)
-
-    @property
-    def is_beyond_doubt(self) -> bool:
-        """Whether it is an aircraft surely enough to accept its mark. A lettered tanker may look a
-        little like one. Less is asked if it was hidden for a part of its way."""
-        unmixed = self._totals[0] > UNMIXED * self._totals.sum()
-        return self.is_aircraft and bool(self.score >= CERTAIN or unmixed or self._was_hidden)
-
-    @property
-    def is_vehicle(self) -> bool:
-        mostly = self._totals[1] > MOSTLY * self._totals.sum()
-        return bool(
-            mostly and self._best_vehicle >= max(FAINT, self.score) and not self.is_aircraft
-        )
-
-    @property
-    def is_known(self) -> bool:
-        """Whether the detector is sure what it is."""
-        return self.is_aircraft or (self.is_vehicle and self._best_vehicle >= SURE)
 
     def expected(self, time: float) -> Box:
         return moved(self.box, self.velocity * (time - self.placed))
@@ -197,7 +157,6 @@ class Track:
         if flow is not None and (not stays or (cut[0] and cut[2]) or (any(cut) and shift)):
             step, shift = flow, self._pending + flow
         self._pending = shift
-        self._was_hidden |= seconds > 2 * GONE and not moment.leap and not self.standing
         if changed and ground is not Ground.FOUND and not moment.leap:
             self.leg.adrift += seconds
             self.leg.unsure |= ground is Ground.LOST and not self.leg.real
@@ -224,7 +183,7 @@ class Track:
         if boxes.area(box) > self._largest and not self.standing:
             self._largest, self.frame = boxes.area(box), moment.frame
         self.box, self.sightings, self.adrift = box, self.sightings + 1, False
-        self.weigh(seen)
+        self.sort.weigh(seen)
         if self._has_gone_far(moment):
             self.commit()
         self.stay(moment)
@@ -261,13 +220,10 @@ class Track:
         if earlier.leg.real and self.leg.steps and not self.leg.real:
             self.leg = earlier.leg
         self._widths += earlier._widths
-        self._was_hidden |= earlier._was_hidden or self.last_seen - earlier.last_seen > 2 * GONE
         self.first_box, self.born = earlier.first_box, earlier.born
         self.identity, self.named = self.identity or earlier.identity, earlier.named
         self.reported_parked |= earlier.reported_parked
-        self._best = sorted(heapq.nlargest(EVIDENCE, self._best + earlier._best))
-        self._best_vehicle = max(self._best_vehicle, earlier._best_vehicle)
-        self._totals += earlier._totals
+        self.sort.inherit(earlier.sort)
         if earlier._largest > self._largest:
             self._largest, self.frame = earlier._largest, earlier.frame
 
@@ -280,7 +236,7 @@ class Track:
 
     def _has_gone_far(self, moment: Moment) -> bool:
         leg, (width, height) = self.leg, moment.area.extent
-        if not self.is_aircraft and not moment.leap:
+        if not self.sort.is_aircraft and not moment.leap:
             share = max(abs(leg.travel.real) / width, abs(leg.travel.imag) / height)
             straight = abs(leg.travel) >= STRAIGHT * leg.path
             return (
@@ -294,12 +250,6 @@ class Track:
             leg.unsure &= leg.real
             return True
         return leg.adrift >= ADRIFT
-
-    def weigh(self, seen: Detection) -> None:
-        """Count a detection toward what it is."""
-        self._totals += np.square([seen.aircraft, seen.vehicle])
-        self._best = sorted(heapq.nlargest(EVIDENCE, [*self._best, seen.aircraft]))
-        self._best_vehicle = max(self._best_vehicle, seen.vehicle)
 
 
 def _displacement(old: Box, new: Box, cut: np.ndarray) -> tuple[complex, float]:
