@@ -15,13 +15,14 @@ SCENE = (448, 288)  # pixels
 MIN_WIDTH = 44  # pixels
 MAX_OF_A_SORT = 2  # in one picture
 PART, POST = 0.3, 0.2  # shares of the close-ups that show one end only, and with a post in front
+DRAWN = 0.12  # share; ImageNet has few drawings
 MAX_TOUCHED = 0.1  # of a box that shows no object, by objects
 
 
 def close_ups(sampler: SceneSampler, rng: np.random.Generator) -> Iterator[tuple[Pixels, int]]:
     """(height, width, 3) pixels, and the index of their sort."""
     while True:
-        scene = sampler.scene(*SCENE, rng)
+        scene = sampler.scene(*SCENE, rng, drawn=rng.random() < DRAWN)
         for index, sort in enumerate(SORTS):
             places = _empty_places(scene, rng) if sort == "other" else _places(scene, sort)
             wide = [box for box in places if boxes.sides(box)[0] >= MIN_WIDTH]

@@ -56,8 +56,10 @@ class SceneSampler:
             )
             yield Batch(np.stack([s.pixels for s in scenes]), np.stack(targets), np.stack(weights))
 
-    def scene(self, width: int, height: int, rng: np.random.Generator) -> Photo:
-        choice = rng.random()
+    def scene(
+        self, width: int, height: int, rng: np.random.Generator, drawn: bool = False
+    ) -> Photo:
+        choice = 0 if drawn else rng.random()
         drawn = choice < 0.05
         if drawn:
             scene = Photo(drawings.backdrop(width, height, rng), [])

@@ -48,7 +48,8 @@ class Tracks:
         left = [track for track in self.present if track not in owners.values()]
         owners |= matcher.match([seen for seen in found if seen not in likely], left)
         for seen, track in owners.items():
-            self._see(track, seen, moment)
+            if moment.leap or not _is_swept(track, seen, owners):
+                self._see(track, seen, moment)
         for track in self.present if not moment.leap else ():
             self._coast(track, track in guided, [seen.box for seen in shared], moment)
         for seen in likely:
@@ -117,6 +118,7 @@ class Tracks:
             velocity = track.velocity
             track.see(Detection(place, 0.0, 0.0), moment)
             track.velocity = velocity
+            track.sort.was_hidden |= within
 
     def _is_piece(self, seen: Detection, moment: Moment) -> bool:
         """Something in front may part an aircraft into two boxes, or leave only a part in view."""
@@ -188,6 +190,17 @@ class Tracks:
                 heir.inherit(earlier)
                 self.present.remove(earlier)
                 self.inherited.append((earlier, heir))
+
+
+def _is_swept(track: Track, seen: Detection, owners: Mapping[Detection, Track]) -> bool:
+    """Whether the box of some fixture is only dragged along by an aircraft that passes it."""
+    if track.has_moved or track.identity or (track.standing and track.sort.is_aircraft):
+        return False
+    return any(
+        boxes.share_inside(seen.box, box.box) > INSIDE
+        for box, other in owners.items()
+        if other.leg.real and other.sort.is_aircraft and not other.standing
+    )
 
 
 def _is_at_rest(track: Track) -> bool:

@@ -1,44 +1,42 @@
-"""Show the classifier the tracks that matter, a few times each."""
+"""Ask the classifier where the detector may be wrong."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-import numpy as np
-
-from marksight.detection.classifier import Classifier
-from marksight.geometry import boxes
+from marksight.detection.classifier import SORTS
+from marksight.geometry.boxes import Box
 from marksight.watch.tracking.moment import Moment
+from marksight.watch.tracking.sorting import TANKER
 from marksight.watch.tracking.tracks import Track
 
 ENOUGH, AT_REST = 6, 2  # close-ups of a track; of one that has not moved
 CLEAR = 3.0  # nats, from which half of those are enough
+LEAD = 0.3  # nats, by which one close-up must favour a sort
 INTERVAL = 0.35  # seconds between those of one track
 MAX_IN_FRAME, MAX_IN_STILL = 2, 8
-WIDTH = 256  # pixels that a close-up needs
-MIN_WIDTH = 0.06  # of the view
-MARGIN = (0.04, 0.1)  # of a box's sides
 
 
-def inspect(classifier: Classifier, tracks: Sequence[Track], moment: Moment) -> None:
+def inspect(tracks: Sequence[Track], moment: Moment) -> None:
+    """Each track that matters gets a few close-ups."""
     due = sorted((t for t in tracks if _is_due(t, moment)), key=lambda t: t.sort.close_ups)
-    if not (due := due[: MAX_IN_STILL if moment.stills else MAX_IN_FRAME]):
-        return
-    frame, area = moment.frame, moment.area
-    scale = min(WIDTH / min(boxes.sides(track.box)[0] for track in due), 1)
-    pixels = frame.rgb(*np.ceil(np.multiply(frame.size, scale)).astype(int).tolist())
-    for track in due:
-        around = boxes.padded(track.box, boxes.sides(track.box) * MARGIN)
-        left, top, right, bottom = (boxes.intersection(around, area.box) * scale).astype(int)
-        if (close_up := pixels[top:bottom, left:right]).size:
-            whole = not area.cut_sides(track.box)[::2].any()
-            track.sort.look(classifier.logits(close_up), whole, moment.time)
+    seen = ((t, logits) for t in due if (logits := moment.close_up(t.box)) is not None)
+    for track, logits in islice(seen, MAX_IN_STILL if moment.stills else MAX_IN_FRAME):
+        track.sort.look(logits, not moment.area.cut_sides(track.box)[::2].any(), moment.time)
+
+
+def sort_in(box: Box, moment: Moment) -> str | None:
+    """Which of the classifier's sorts one box shows, if that is clear."""
+    if (logits := moment.close_up(box)) is None:
+        return None
+    *_, (second, _), (best, sort) = sorted(zip(logits - (TANKER / 2, 0, 0), SORTS, strict=True))
+    return sort if best > second + LEAD else None
 
 
 def _is_due(track: Track, moment: Moment) -> bool:
     sort, moving = track.sort, track.has_moved or track.leg.steps > 0
     wanted = ENOUGH if moving else AT_REST if sort.detected else 0
-    return bool(
+    return (
         track.last_seen == moment.time
         and sort.close_ups < wanted / (1 + (abs(sort.odds) > CLEAR))
         and not 0 <= moment.time - sort.looked < INTERVAL
-        and boxes.sides(track.box)[0] >= MIN_WIDTH * moment.area.extent[0]
     )

@@ -1,8 +1,9 @@
 """Notice that two tracks are of one thing: it was lost for a while, or it has two boxes."""
 
 from marksight.geometry import boxes
+from marksight.watch.tracking.matching import INSIDE
 from marksight.watch.tracking.moment import Moment
-from marksight.watch.tracking.tracks import GONE, OCCLUDED, Track
+from marksight.watch.tracking.tracks import GONE, OCCLUDED, STAYS, Track
 from marksight.watch.tracking.vectors import middle, opposed
 
 TWINS = 0.25  # the share of a box within another from which two that move alike are of one thing
@@ -16,11 +17,17 @@ def are_one(earlier: Track, later: Track, moment: Moment) -> bool:
             return True
         later.twins.add(earlier)
     lost = moment.time - earlier.last_seen > GONE / 2
-    return lost and (_succeeds(later, earlier, moment) or _is_found_again(later, earlier))
+    return lost and (
+        _succeeds(later, earlier, moment)
+        or _is_found_again(later, earlier)
+        or _takes_its_place(later, earlier, moment)
+    )
 
 
 def _are_twins(earlier: Track, later: Track, moment: Moment) -> bool:
     pair = earlier, later
+    if earlier.standing and later.standing and not _differ(*pair):
+        return bool(boxes.iou(earlier.box, later.box) > STAYS**2)
     if any(t.standing or moment.time - t.last_seen > GONE for t in pair) or _differ(*pair):
         return False
     first, second = (boxes.intersection(t.expected(moment.time), moment.area.box) for t in pair)
@@ -48,6 +55,21 @@ def _is_found_again(heir: Track, earlier: Track) -> bool:
     """Whether the same mark stands where a track was lost."""
     there = boxes.iou(heir.box, earlier.box) > 0 and not heir.has_moved
     return bool(there and heir.identity and heir.identity == earlier.identity)
+
+
+def _takes_its_place(heir: Track, earlier: Track, moment: Moment) -> bool:
+    """No aircraft vanishes within the view, nor appears there. One that turns changes its box."""
+    old, new = earlier.box, heir.first_box
+    return bool(
+        earlier.has_moved
+        and earlier.sort.is_aircraft
+        and heir.sort.is_aircraft
+        and abs(heir.born - earlier.last_seen) < OCCLUDED
+        and earlier.last_seen < heir.last_seen == moment.time
+        and max(boxes.share_inside(old, new), boxes.share_inside(new, old)) > INSIDE
+        and not moment.area.cut_sides(new)[::2].any()
+        and not _differ(earlier, heir)
+    )
 
 
 def _succeeds(heir: Track, earlier: Track, moment: Moment) -> bool:

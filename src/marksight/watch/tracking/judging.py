@@ -204,7 +204,8 @@ class Judge:
     def _movement(self, track: Track, movement: Movement, read: _Read) -> Iterator[Pass]:
         large = track.width >= self._camera.min_size * self._area.extent[0]
         leapt = self.stills and sum(leg.steps for leg in movement.legs) < MIN_BLOB_STEPS
-        slight = not large or track.sort.is_clutter or (leapt and not track.sort.is_aircraft)
+        sure = track.sort.is_aircraft if track.sightings > 1 else track.sort.is_beyond_doubt
+        slight = not large or track.sort.is_clutter or (leapt and not sure)
         if slight and not read.plain:
             movement.report = movement.report or (None, 0)
             return
@@ -290,16 +291,15 @@ class Judge:
 
 def _groups(lines: Sequence[LineTrack]) -> list[list[LineTrack]]:
     """Lines that read alike are one mark: found again after a while, or painted twice. Each group
-    begins with its longest track. Those that are not `worthwhile` are left out."""
+    begins with its best track. Those that are not `worthwhile` are left out."""
     groups: list[list[LineTrack]] = []
-    for line in sorted(lines, key=lambda line: (-line.sightings, line.best.lattice.nll)):
-        alike = (group for group in groups if _one_mark(group[0], line))
-        if group := next(alike, None):
-            group.append(line)
+    for line in sorted(lines, key=lambda ln: (ln.worth, -ln.best.lattice.nll), reverse=True):
+        if alike := [group for group in groups if _one_mark(group[0], line)]:
+            max(alike, key=lambda g: similarity(g[0].best.text, line.best.text)).append(line)
         else:
             groups.append([line])
-    wanted = worthwhile([max(group, key=lambda line: line.worth) for group in groups])
-    return [group for group in groups if any(line in wanted for line in group)]
+    wanted = worthwhile([group[0] for group in groups])
+    return [group for group in groups if group[0] in wanted]
 
 
 def _one_mark(first: LineTrack, second: LineTrack) -> bool:

@@ -10,12 +10,14 @@ import numpy as np
 from marksight.detection.objects import Detection
 from marksight.geometry import boxes
 from marksight.geometry.boxes import Box
+from marksight.watch.tracking.close_ups import sort_in
 from marksight.watch.tracking.ground import correlation
 from marksight.watch.tracking.moment import Moment
 from marksight.watch.tracking.tracks import (
     DIFFERENT,
     GONE,
     HOLD,
+    IDENTICAL,
     SIMILAR,
     STAYS,
     UNCHANGED,
@@ -66,10 +68,11 @@ class Matcher:
             near = _nearness(track, seen)
             if name and name == track.identity:
                 fits[seen, track] = 2.0 * (track.standing or seconds < MAX_LEAP)
-            elif not other_class(track, seen) and not (name and track.identity):
+            elif self._are_alike(track, seen) and not (name and track.identity):
                 touching = boxes.iou(track.box, seen.box) > 0
                 within = HOLD if track.standing and touching else MAX_LEAP if near > 0.4 else BURST
-                fits[seen, track] = near * (seconds <= within and self.is_new(seen.box))
+                came = (touching and (track.misses or track.has_moved)) or self.is_new(seen.box)
+                fits[seen, track] = near * bool(seconds <= within and came)
         return _best_pairs({pair: fit for pair, fit in fits.items() if fit > 0})
 
     def is_new(self, box: Box) -> bool:
@@ -77,7 +80,20 @@ class Matcher:
         if self.before is None or self.moment.blind:
             return False
         earlier = self.moment.camera.reversed().box(box)
-        return correlation(self.before.patch(earlier), self.moment.patch(box)) < SIMILAR
+        likeness = correlation(self.before.patch(earlier), self.moment.patch(box))
+        return likeness < SIMILAR or (  # much of an aircraft's box is ground
+            likeness < IDENTICAL
+            and sort_in(box, self.moment) == "aircraft"
+            and sort_in(earlier, self.before) == "other"
+        )
+
+    def _are_alike(self, track: Track, seen: Detection) -> bool:
+        if other_class(track, seen):
+            return False
+        if not track.sort.is_aircraft or seen.aircraft > 3 * seen.vehicle:
+            return True
+        sort = sort_in(seen.box, self.moment)
+        return sort == "aircraft" or bool(sort != "vehicle" and boxes.iou(track.box, seen.box) > 0)
 
     def _fit(self, track: Track, seen: Detection) -> float:
         """From 0 to about 1."""

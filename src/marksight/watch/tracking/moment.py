@@ -1,12 +1,16 @@
 """One frame, with what is known of the view in it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from marksight.detection.classifier import Classifier
+from marksight.geometry import boxes
 from marksight.geometry.boxes import Box
 from marksight.geometry.pyramid import Pixels
 from marksight.watch.sources.frames import Frame
@@ -23,6 +27,9 @@ from marksight.watch.tracking.ground import (
 PATCH = (64, 24)  # pixels at which a box's content is compared
 MIN_CHANGED = 0.12  # the share of a box that changes when the thing in it moves
 FLOW_FOUND, MIN_FLOW = 0.25, 2  # a correlation; thumbnail pixels
+CLOSE_UP = 256  # pixels of width that the classifier needs
+MARGIN = (0.04, 0.1)  # of a box's sides, round a close-up
+MIN_CLOSE_UP = 0.06  # of the view's width
 LEAP = 1.5  # seconds between two frames from which nothing can be followed step by step
 
 
@@ -38,7 +45,8 @@ class Moment:
     step: float
     camera: CameraMotion
     stills: bool
-    steady: bool = True
+    steady: bool
+    classifier: Classifier
 
     @property
     def time(self) -> float:
@@ -63,6 +71,19 @@ class Moment:
         cut = self._image.transform(size, Image.Transform.EXTENT, within, linear, fillcolor=128)
         return detail(np.asarray(cut.reduce(coarse)))
 
+    def close_up(self, box: Box) -> NDArray[np.float32] | None:
+        """The classifier's logits for a box, unless too little of it is in view."""
+        around = boxes.intersection(boxes.padded(box, boxes.sides(box) * MARGIN), self.area.box)
+        width, height = boxes.sides(around)
+        if width < MIN_CLOSE_UP * self.area.extent[0] or height < 8:
+            return None
+        halvings = max(int(math.log2(width / CLOSE_UP)), 0)
+        if halvings not in self._colours:
+            size = (max(side >> halvings, 1) for side in self.frame.size)
+            self._colours[halvings] = self.frame.rgb(*size)
+        left, top, right, bottom = (around.astype(int) >> halvings).tolist()
+        return self.classifier.logits(self._colours[halvings][top : bottom + 1, left : right + 1])
+
     def flow(self, before: Moment, box: Box) -> complex | None:
         """How far what has changed within a box has shifted since `before`, if that is clear."""
         back = self.camera.rescaled(
@@ -76,6 +97,10 @@ class Moment:
             return None
         shift, match = likeliest_shift(old * changed, new * changed)
         return shift * self.area.step if match > FLOW_FOUND and abs(shift) >= MIN_FLOW else None
+
+    @cached_property
+    def _colours(self) -> dict[int, Pixels]:
+        return {}
 
     @cached_property
     def _detail(self) -> Plane:

@@ -72,7 +72,8 @@ class PassFinder:
         if abs(camera.scale * centre + camera.shift - centre) > far:
             self._turned = time
         steady = not 0 <= time - self._turned < UNSTEADY
-        moment = Moment(frame, self.area, thumbnail, time - self._time, camera, stills, steady)
+        step = time - self._time
+        moment = Moment(frame, self.area, thumbnail, step, camera, stills, steady, self._classifier)
         self._time, self.unrest = time, 0.0 if moment.leap else change.unrest
         if change.blobs or camera != CameraMotion() or self.moving or math.isinf(moment.step):
             self._stirred = time
@@ -96,7 +97,7 @@ class PassFinder:
             earlier, heir = self._tracks.inherited.pop(0)
             for line in self._reader.lines:
                 line.pass_on(earlier, heir)
-        inspect(self._classifier, self._tracks.present, moment)
+        inspect(self._tracks.present, moment)
         self._reader.read(moment, self._tracks.present, lines)
         return self._conclude(ended, time)
 

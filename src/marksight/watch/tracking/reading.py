@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from marksight.decoding.resolver import LIKELY as LIKELY_MARK
+from marksight.decoding.scorer import REPORT
 from marksight.detection.objects import Detection
 from marksight.geometry import boxes
 from marksight.geometry.boxes import Box
@@ -95,7 +96,7 @@ class LineReader:
             seen.append((line, track))
         wanted = _unsettled([track for _, track in seen])
         for line, track in seen:
-            owner, closely = track.owner, track in wanted
+            owner, closely = track.owner, moment.leap or track in wanted
             named, standing = bool(owner and owner.identity), bool(owner and owner.standing)
             crops = STILL_CROPS if moment.leap else 1 if named else 2
             beyond = closely and not standing
@@ -103,8 +104,7 @@ class LineReader:
 
     def _expected(self, moment: Moment, tracks: Sequence[Track]) -> list[Points]:
         if moment.leap:
-            standing = (line for line in self.lines if line.owner in tracks and line.sightings > 1)
-            return [line.quad for line in standing]
+            return _places([line for line in self.lines if line.owner in tracks])
         followed = _unsettled(self.followed(moment.time))
         return [line.expected(moment.time) for line in followed[:MAX_FOLLOWED]]
 
@@ -126,8 +126,7 @@ class LineReader:
                 effort = 1 + track.searches % 2
             track.searched, track.searches = moment.time, track.searches + 1
             places += search.search(roomy(track.box), effort)
-            known = [line for line in self.lines if track.standing and line.owner is track]
-            places += [line.quad for line in _unsettled(known) if line.sightings > 1]
+            places += _places([ln for ln in self.lines if track.standing and ln.owner is track])
         return places
 
     def _start(self, line: FrameLine, moment: Moment) -> LineTrack:
@@ -135,6 +134,11 @@ class LineReader:
             self.lines.remove(min(self.lines, key=_staying_power))
         self.lines.append(LineTrack(line, moment))
         return self.lines[-1]
+
+
+def _places(standing: Sequence[LineTrack]) -> list[Points]:
+    """Where to read again. The search may find a dim mark only once."""
+    return [ln.quad for ln in _unsettled(standing) if ln.sightings > 1 or ln.promise > REPORT]
 
 
 def _staying_power(line: LineTrack) -> tuple[bool, bool, float]:

@@ -13,9 +13,11 @@ SURE = 0.6  # the score from which the detector is sure
 LIKELY = 0.5  # and from which a box counts before it has been seen to move
 CUT = 0.3  # what a close-up of a part counts for, against one of the whole
 # The rest is in nats, for an aircraft against a vehicle.
-DETECTOR = 0.6  # the weight of the detector's odds
+DETECTOR = 0.7  # the weight of the detector's odds
+CERTAIN = (0.75, 10.0)  # a score that vehicles seldom reach, and the weight of what is above it
 TANKER = 1.0  # from close by, a tanker looks this much like an aircraft
-VEHICLE, BEYOND_DOUBT = -0.6, 1.0
+VEHICLE, BEYOND_DOUBT = -1.0, 1.0
+HIDDEN = 0.1  # in place of that, if the detector could not see all of its way
 THING = 1.5  # by which close-ups must rule out clutter, or else rule it in
 
 
@@ -26,6 +28,7 @@ class Sorting:
         self._best: list[list[float]] = [[], []]  # as an aircraft, and as a vehicle
         self._totals, self._logits = np.zeros(2), np.zeros(3)
         self.close_ups, self.looked = 0.0, -math.inf
+        self.was_hidden = False
         self._judge()
 
     def weigh(self, seen: Detection) -> None:
@@ -41,6 +44,7 @@ class Sorting:
     def inherit(self, other: Sorting) -> None:
         self._logits += other._logits
         self.close_ups += other.close_ups
+        self.was_hidden |= other.was_hidden
         self._add(other._best, other._totals)
 
     def _add(self, best: list[list[float]], totals: NDArray[np.float64]) -> None:
@@ -56,9 +60,14 @@ class Sorting:
         self.score, vehicle_score = (sum(best) / max(len(best), 1) for best in self._best)
         aircraft, vehicle, other = (self._logits / max(self.close_ups, 1)).tolist()
         odds = DETECTOR * math.log((self._totals[0] + 0.1) / (self._totals[1] + 0.1))
-        self.odds = odds = odds + aircraft - vehicle - TANKER * min(self.close_ups, 1)
+        odds += CERTAIN[1] * max(self.score - CERTAIN[0], 0)
+        # The more it looks like neither, the less the close-ups can say which it is.
+        odds += np.logaddexp(aircraft - TANKER * min(self.close_ups, 1), other)
+        self.odds = odds = float(odds - np.logaddexp(vehicle, other))
         self.is_aircraft = odds > 0 and (self.score >= SURE or aircraft > other + THING)
-        self.is_beyond_doubt = self.is_aircraft and odds > BEYOND_DOUBT
+        self.is_beyond_doubt = self.is_aircraft and odds > (
+            HIDDEN if self.was_hidden else BEYOND_DOUBT
+        )
         self.is_vehicle = odds < VEHICLE and (self.detected or vehicle > other)
         sure = vehicle_score >= SURE or vehicle > other + THING
         self.is_known = self.is_aircraft or (self.is_vehicle and sure)

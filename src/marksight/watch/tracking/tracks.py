@@ -23,6 +23,7 @@ from marksight.watch.tracking.vectors import middle, moved, opposed
 
 STEP = 0.07  # of its width, between waypoints
 UNCHANGED = 0.8  # the correlation from which a box shows what it showed before
+IDENTICAL = 0.92  # and from which not even a slender thing can have come or gone
 DIFFERENT = 0.45  # and under which it shows something else
 SIMILAR = 0.62  # in between: the same thing, though something has changed
 GONE = 0.8  # seconds without a sign of something that has left the view
@@ -157,6 +158,7 @@ class Track:
         if flow is not None and (not stays or (cut[0] and cut[2]) or (any(cut) and shift)):
             step, shift = flow, self._pending + flow
         self._pending = shift
+        self.sort.was_hidden |= seconds > 2 * GONE and not moment.leap and not self.standing
         if changed and ground is not Ground.FOUND and not moment.leap:
             self.leg.adrift += seconds
             self.leg.unsure |= ground is Ground.LOST and not self.leg.real
@@ -215,6 +217,8 @@ class Track:
         """This track turns out to be `earlier`, which was lost for a while or had a second box."""
         legs = [leg for movement in self.movements for leg in movement.legs]
         if earlier.movements:
+            if legs and legs[0].first_seen - earlier.movements[-1].last_seen >= HOLD:
+                earlier.movements.append(Movement([]))
             earlier.movements[-1].legs += legs
             self.movements, self.has_moved = earlier.movements, True
         if earlier.leg.real and self.leg.steps and not self.leg.real:
@@ -223,6 +227,7 @@ class Track:
         self.first_box, self.born = earlier.first_box, earlier.born
         self.identity, self.named = self.identity or earlier.identity, earlier.named
         self.reported_parked |= earlier.reported_parked
+        self.sort.was_hidden |= self.last_seen - earlier.last_seen > 2 * GONE
         self.sort.inherit(earlier.sort)
         if earlier._largest > self._largest:
             self._largest, self.frame = earlier._largest, earlier.frame
