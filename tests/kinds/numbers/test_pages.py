@@ -160,3 +160,12 @@ def test_odd_pictures_hold_nothing(farsi, size):
     noise = np.random.default_rng(0).integers(0, 256, size, np.uint8)
     assert cells(farsi.read(noise)) == {}
     assert farsi.read(np.zeros(size, np.uint8)) == []
+
+
+@needs_shaping
+def test_the_dash_of_a_list_item_is_no_minus_however_far_its_words_stand(farsi):
+    marks = farsi.read(lines("26-     خرید دستگاه برای کارخانه", "37-     فروش محصول در بازار"))
+    assert {(m.text, m.status) for m in marks if m.confidence > 0.5} == {
+        ("26", "accepted"),
+        ("37", "accepted"),
+    }

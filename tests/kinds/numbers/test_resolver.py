@@ -201,3 +201,16 @@ def test_a_list_settles_a_close_call(tmp_path):
 def test_listed_plates_differ_by_their_letter():
     fleet = Fleet(["۸۱ و ۶۳۸ ۱۳"])
     assert ("81و63813" in fleet, "81د63813" in fleet) == (True, False)
+
+
+def test_a_comma_that_has_lost_its_tail_still_parts_thousands():
+    (mark,) = resolved("8", {".": 0.6, ",": 0.4}, "612,000,000")
+    assert (mark.text, mark.status) == ("8612000000", "accepted")
+    assert resolved("8,612,000.125")[0].text == "8612000.125"
+    assert resolved("42.620,000")[0].status == "uncertain"
+
+
+def test_latin_letters_before_a_year_are_no_persian_digits():
+    line = lattice(persian("22") + ",1970:95", alphabet=ALPHABET + "~?")
+    marks = NumberResolver(["farsi"], Scorer(Calibration())).marks([line], QUAD, None)
+    assert [mark.text for mark in marks] == ["1970", "95"]

@@ -36,6 +36,7 @@ from marksight.results import Reason
 # `BREAKS`, and a space.
 LEAST = np.array([0.08, 0.08, 0.08, 0.6, 0.3], np.float32)
 BREAKS = OTHER + "()"  # with a space, one of these stands between two runs
+IMMATERIAL = OTHER + " /,.:|"  # beside a long number, none of these changes its value
 DOT, DOT_WEIGHT = "۰", 0.03  # this digit shows little of where its line's top and bottom are
 LEADER = DOT * 20  # no number has so many zeros; a better box may yet show the one beside them
 COMB = re.compile(r"^\D*(?:\d ?\|[| -]*){4,}\d\D*$")  # one digit to a box, as forms ask
@@ -43,11 +44,14 @@ COMB = re.compile(r"^\D*(?:\d ?\|[| -]*){4,}\d\D*$")  # one digit to a box, as f
 # near to a strip's end it may go on unseen; and by how much the strip is then lengthened.
 GAP, CONTEXT, NEAR_END, FURTHER = 2.4, 1.2, 0.75, 4.0
 SHORT = 3.0  # text heights of a run with up to about four digits
+WORDLIKE = 1.6  # and of one with up to three, which may be letters
+SAME_RUN = 0.7  # of its length; a further crop that shows less has parted the run otherwise
 MAX_CORRECTIONS = 5
 MAX_WIDTH = 2000  # pixels of a strip: about 150 digits
 ASKEW = 0.22  # text heights by which a box's top or bottom may be off
 LEVEL = 0.2  # text heights by which a line may rise
 CLEAR = 0.9  # a run this sure is not read again; two readings need its square, and so on
+HOPELESS = 0.4  # nor is a short one that is less likely than this to hold a digit
 # Test-time augmentation: a box's top and bottom in the line's own frame, and its stretch.
 AUGMENTATIONS = ((0.0, 1.0, 1.15), (-0.08, 1.04, 1.0), (0.04, 0.97, 0.9))
 PRINTED = 0.8  # the least probability that a run is print; one digit cannot show it
@@ -66,16 +70,20 @@ class Run:
     open_ends: tuple[bool, bool]
 
 
-def _is_clear(augmented: Sequence[Run | None]) -> bool:
-    """Whether these crop readings agree on the digits, and that they are print."""
+def _is_settled(augmented: Sequence[Run | None]) -> bool:
+    """Whether these crop readings agree on the digits and that they are print, or else show that
+    a few letters only look a little like digits."""
     readings = [run.lattice.search(ANY_STRING, PRINT) if run else {} for run in augmented]
     printed = [run.printed if run else 0 for run in augmented]
     numbers: dict[str, float] = defaultdict(float)
     for spelling, probability in fuse(readings, weights=printed).items():
-        numbers[re.sub(r"^\D+|\D+$| ", "", spelling)] += probability * fmean(printed)
+        number = re.sub(r"^\D+|\D+$| ", "", spelling)
+        grouped = number.count(".") + number.count(",") > 1  # so that none is a decimal point
+        numbers[number.replace(".", ",") if grouped else number] += probability * fmean(printed)
     best = max(numbers, key=numbers.__getitem__, default="")
     lone = len(best) == len(augmented) == 1  # in one crop, a letter can be just like a digit
-    return numbers[best] > CLEAR ** len(augmented) and not lone
+    hopeless = len(best) <= 2 and sum(p for text, p in numbers.items() if text) < HOPELESS
+    return hopeless or (numbers[best] > CLEAR ** len(augmented) and not lone)
 
 
 class LineEngine:
@@ -87,6 +95,7 @@ class LineEngine:
         classes = digits + links + HIDDEN, digits, digits.replace(DOT, ""), BREAKS, " "
         members = [[symbol in own for own in classes] for symbol in alphabet]
         self._classes = np.pad(np.array(members, np.float32), ((1, 0), (0, 0)))  # with the blank
+        self._immaterial = np.flatnonzero([True, *(symbol in IMMATERIAL for symbol in alphabet)])
         self._nothing = CtcLattice(np.eye(1, 1 + len(alphabet)), alphabet)
 
     @classmethod
@@ -141,12 +150,14 @@ class LineEngine:
     def _text_line(self, picture: Pyramid, run: Run) -> TextLine:
         augmented: list[Run | None] = [run]
         for top, bottom, stretch in AUGMENTATIONS:
-            if _is_clear(augmented):
+            if _is_settled(augmented):
                 break
             box = quads.place(run.line, quads.rectangle(0, top, 1, bottom))
-            augmented.append(
-                self._again(picture, run.line, quads.lengthened(box, 0.3, 0.3), stretch)
-            )
+            box = quads.lengthened(box, 0.3, 0.3)
+            again = self._again(picture, run.line, box, stretch)
+            if again and quads.extent(again.line)[0] < SAME_RUN * quads.extent(run.line)[0]:
+                again = self._again(picture, run.line, box, stretch, whole=True)
+            augmented.append(again)
         printed = fmean(crop.printed for crop in augmented if crop)
         lattices = tuple(crop.lattice if crop else self._nothing for crop in augmented)
         written = printed < PRINTED and len(re.findall(r"\d", run.lattice.likeliest_path)) > 1
@@ -155,15 +166,16 @@ class LineEngine:
         )
         return TextLine(run.line, lattices, doubt)
 
-    def _again(self, picture: Pyramid, line: Points, box: Points, stretch: float = 1) -> Run | None:
+    def _again(
+        self, picture: Pyramid, line: Points, box: Points, stretch: float = 1, whole: bool = False
+    ) -> Run | None:
         """The run in `box` that shares most with `line`."""
 
         def shared(run: Run) -> float:
             return min(run.line[1, 0], line[1, 0]) - max(run.line[0, 0], line[0, 0])
 
-        return max(
-            (r for r in self.runs(picture, box, stretch) if shared(r) > 0), key=shared, default=None
-        )
+        runs = self.runs(picture, box, stretch, whole)
+        return max((run for run in runs if shared(run) > 0), key=shared, default=None)
 
     def _lattice(self, steps: NDArray[np.floating]) -> CtcLattice:
         """Between boxes, each optional space would halve the probability of every spelling."""
@@ -175,8 +187,18 @@ class LineEngine:
         steps[:, space] = 0
         return CtcLattice(steps, self._alphabet)
 
-    def runs(self, picture: Pyramid, box: Points, stretch: float = 1) -> list[Run]:
-        """Read a (4, 2) box once, with its strip `stretch` times as wide as usual."""
+    def _settle(self, steps: NDArray[np.floating]) -> None:
+        """Give each of these frames one way to be immaterial. Or else the spellings of the words
+        round a number fill the search, and what it must leave out counts against the number."""
+        own = steps[:, self._immaterial]
+        steps[:, self._immaterial] = 0
+        steps[np.arange(len(steps)), self._immaterial[own.argmax(axis=1)]] = own.sum(axis=1)
+
+    def runs(
+        self, picture: Pyramid, box: Points, stretch: float = 1, whole: bool = False
+    ) -> list[Run]:
+        """Read a (4, 2) box once, with its strip `stretch` times as wide as usual. A `whole` run
+        goes on past gaps and words, as the reading that it is to be fused with did."""
         length, height = quads.extent(box)
         unit = self._shape.text_height
         wanted = length / max(height, 1) * unit * stretch * PRINT_STRETCH + 2 * self._shape.margin_x
@@ -188,10 +210,13 @@ class LineEngine:
         pitch = STEP / PRINT_FRAMES / (unit * stretch * PRINT_STRETCH)  # text heights a frame
         links, digits, tall, *apart = (steps @ self._classes > LEAST).T.tolist()
         runs = []
-        for frames, context in _stretches(links, apart, pitch):
-            columns = list(dict.fromkeys(f // PRINT_FRAMES for f in frames if digits[f]))
-            if not columns:
+        for frames, context in _stretches(links, apart, pitch, whole):
+            if not (own := [f for f in frames if digits[f]]):
                 continue
+            if (own[-1] - own[0]) * pitch > WORDLIKE:
+                self._settle(steps[context.start : own[0]])
+                self._settle(steps[own[-1] + 1 : context.stop])
+            columns = list(dict.fromkeys(f // PRINT_FRAMES for f in own))
             telling = {f // PRINT_FRAMES for f in frames if tall[f]}
             rooms = (frames[0], frames[0]), (frames[-1], len(steps) - frames[-1])
             left, right = (
@@ -215,7 +240,7 @@ class LineEngine:
 
 
 def _stretches(
-    links: list[bool], apart: list[list[bool]], pitch: float
+    links: list[bool], apart: list[list[bool]], pitch: float, whole: bool
 ) -> Iterator[tuple[list[int], slice]]:
     """The frames of each run's links, and those of its lattice, for frames `pitch` heights apart.
 
@@ -227,7 +252,7 @@ def _stretches(
     cuts = [
         index
         for index, (a, b) in enumerate(pairwise(frames), 1)
-        if (b - a) * pitch > GAP or all(any(kind[a:b]) for kind in apart)
+        if not whole and ((b - a) * pitch > GAP or all(any(kind[a:b]) for kind in apart))
     ]
     for start, stop in pairwise([0, *cuts, len(frames)] if frames else []):
         low = frames[start - 1] + 1 if start else 0

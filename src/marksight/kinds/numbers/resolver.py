@@ -27,7 +27,7 @@ from marksight.kinds.numbers.forms import (
 )
 from marksight.kinds.numbers.signs import Signs, signs_of
 from marksight.kinds.numbers.symbols import DECIMAL, PERCENT, RULE, TO_PERSIAN
-from marksight.kinds.numbers.tokens import NumberToken, tokens_in
+from marksight.kinds.numbers.tokens import NumberToken, mended, tokens_in
 from marksight.lattice.fusion import fuse
 from marksight.lattice.grammar import ANY_STRING, Shape
 from marksight.lattice.lattice import PRINT, Lattice
@@ -120,9 +120,10 @@ class NumberResolver:
     def rivals(self, lattices: Sequence[Lattice]) -> list[list[NumberReading]]:
         """For each number in the run, its readings, likeliest first."""
         slots: list[list[NumberReading]] = []
-        for spelling, probability in fuse(
-            [each.search(ANY_STRING, PRINT) for each in lattices]
-        ).items():
+        spellings: dict[str, float] = defaultdict(float)
+        for spelling, probability in fuse([x.search(ANY_STRING, PRINT) for x in lattices]).items():
+            spellings[mended(spelling)] += probability
+        for spelling, probability in sorted(spellings.items(), key=lambda item: -item[1]):
             for reading in self._numbers(spelling, probability) if probability > NEGLIGIBLE else ():
                 slot = max(slots, key=lambda slot: _shared(slot[0], reading), default=None)
                 if slot is None or _shared(slot[0], reading) <= 0:
@@ -171,7 +172,8 @@ class NumberResolver:
         money = kind == AMOUNT or (self.setting is Setting.CELL and token.is_quantity)
         if signs.bracketed and not money:
             money = evidence.names_money(self.around, token, place, total)
-        return Reason.UNSURE_SIGN if signs.dash or (signs.bracketed and money) else None
+        dash = signs.dash and not (signs.item and self.around and self.around.opens_line)
+        return Reason.UNSURE_SIGN if dash or (signs.bracketed and money) else None
 
     def _is_one(self, token: NumberToken) -> bool:
         """Where one number is expected, groups need no known pattern to belong together."""

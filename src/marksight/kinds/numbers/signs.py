@@ -17,12 +17,14 @@ _JOINED = re.compile(rf"{PERCENT}? ?-(?: ?\d|[{OTHER}IR-])")  # to a number or a
 
 @dataclass(frozen=True)
 class Signs:
-    """`dash` says that a dash beside it may or may not be a minus."""
+    """`dash` says that a dash beside it may or may not be a minus. That of an `item` is none if
+    the number opens a line of words."""
 
     minus: bool = False
     dash: bool = False
     percent: bool = False
     bracketed: bool = False
+    item: bool = False
 
 
 def signs_of(spelling: str, token: NumberToken, alone: bool) -> Signs:
@@ -46,5 +48,5 @@ def signs_of(spelling: str, token: NumberToken, alone: bool) -> Signs:
     if item and words_follow:  # "1- ..." opens an item of a list
         return Signs(False, OTHER in other, percent, bracketed)
     if item and not alone:  # the item's words may stand further off
-        return Signs(False, True, percent, bracketed)
+        return Signs(False, True, percent, bracketed, item=side is left and not other.strip())
     return Signs(True, False, percent, bracketed)

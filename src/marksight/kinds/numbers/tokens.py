@@ -11,6 +11,10 @@ from marksight.lattice.grammar import OTHER
 _TOKEN = re.compile(rf"({SHEBA}[ -]*|\+)?([0-9]+(?:(?:[,.| ]| ?[/-] ?)[0-9]+)*)")
 _BOXED = re.compile(r"(?<![0-9])[0-9](?:[| ]*\|[| ]*-?[| ]*[0-9](?![0-9])){3,}")
 _SPACED = re.compile(r"(?<![0-9])[0-9](?: [0-9](?![0-9])){7,}")  # fewer may be a list
+# Small Latin letters pass for Persian digits: the "rr" of "Gurr,1970" for ۲۲.
+_LETTERS = re.compile(r"(?<![\d,./])[۰-۹]{1,2}(?=,? ?[0-9]{4}(?!\d))")
+# A comma's tail is easily lost. Between two others, or before them, a point is one.
+_LOST_TAIL = re.compile(r"(?<![\d,.])(?=(?:[\d.]*,){2})\d{1,3}(?:[,.]\d{3})+,\d{3}(?![\d,])")
 _TIME = re.compile(
     r"(?<![0-9])(?<![0-9][:/.,])(?:[01]?[0-9]|2[0-4])(?::[0-5][0-9]){1,2}(?![:/]?[0-9])"
 )
@@ -93,6 +97,12 @@ class NumberToken:
         span = start + round(left * unit), start + round((right - 1) * unit)
         signs = self.signs[first : last - 1]
         return NumberToken(self.groups[first:last], signs, "" if first else self.prefix, span)
+
+
+def mended(spelling: str) -> str:
+    """The spelling without the slips that its own form shows."""
+    spelling = _LETTERS.sub(OTHER, spelling)
+    return _LOST_TAIL.sub(lambda found: found[0].replace(".", THOUSANDS), spelling)
 
 
 def tokens_in(spelling: str) -> list[NumberToken]:

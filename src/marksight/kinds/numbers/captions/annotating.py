@@ -30,6 +30,10 @@ class CaptionedLine(TextLine):
     def unit(self) -> Match | None:
         return self.page.unit(self.quad)
 
+    @cached_property
+    def opens_line(self) -> bool:
+        return self.page.opens_line(self.quad)
+
 
 class CaptionReader:
     """The network in `file` is loaded with the first page, as crops do not need it."""

@@ -27,6 +27,9 @@ class Surroundings(Protocol):
     @property
     def unit(self) -> Match | None: ...
 
+    @property
+    def opens_line(self) -> bool: ...
+
 
 def caption_of(
     around: Surroundings | None, token: NumberToken, place: range, total: int

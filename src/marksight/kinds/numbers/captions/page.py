@@ -23,6 +23,7 @@ from marksight.lattice.grammar import ANY_STRING
 NEAR, FAR = 2.2, 45.0  # words this near are on the number's own line; a caption may be this far
 ABOVE, SAME_HEADING = 2.4, 1.7  # the widest gaps: up to a caption, and between its two lines
 CAPTION_LENGTH, UNIT_LENGTH = 20.0, 5.5
+DASH = 1.3  # with the room round it
 MIN_WORD = 1.5  # the window of a shorter phrase holds only a sign
 MAX_LINES = 4  # of a heading
 GENERAL = ("amount", "total-price", "total")  # headings that leave it to a row to say more
@@ -63,6 +64,13 @@ class PageCaptions:
             return None
         lattice = self._recognizer.read(self._layout.picture, [phrase.window])
         return matching.likeliest(lattice.search(ANY_STRING, SEARCH), matching.at_start)
+
+    def opens_line(self, quad: Points) -> bool:
+        """Whether words follow the number and its dash, and nothing stands before it."""
+        beside, height = self._layout.neighbours.beside, quads.extent(quad)[1]
+        after = beside(quads.lengthened(quad, DASH, 0), LEFT, NEAR, UNIT_LENGTH)
+        words = after and not after.walled and self._may_be_words(after, height)
+        return bool(words and not beside(quad, RIGHT, NEAR, UNIT_LENGTH))
 
     def _phrase_before(self, quad: Points, height: float) -> Phrase | None:
         """The first one on its right. A sign, a tick box or a speck is passed over."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
@@ -54,7 +55,7 @@ DRAWN = {BULLET: ornaments.bullet, ICON: ornaments.icon}
 BOXED_SHARE, SPACED_SHARE = 0.025, 0.06
 WORD_SPACE = (0.3, 0.6)  # digit heights. Digits that are set this far apart are spelled with spaces
 TIGHT_SHARE = 0.3  # of numbers, whose commas and points take little or no room of their own
-LOW_ZEROS = 0.08  # a few fonts set a fat zero almost on the baseline
+LOW_ZEROS = 0.14  # a few fonts set a fat zero almost on the baseline
 RING_SHARE = 0.1  # of numbers in Persian shapes, whose zero is a small ring
 CROWDED_SHARE = 0.1  # of numbers, whose digits touch
 LACKING_SHARE = 0.1  # of numbers, whose font has no signs and prints a box for each
@@ -222,7 +223,10 @@ class Compositor:
         elif chance < 0.52:
             steps += [lambda: self._skip(row, 0, 0.8), lambda: self._leader(row)]
         if rng.random() < NEIGHBOUR_SHARE:
-            steps += [lambda: row.space(gap), lambda: self.number(row, int(rng.integers(1, 5)))]
+            cited = not steps and rng.random() < 0.3  # a year and a page: 1970:95
+            colon = partial(row.put, self._sign(COLON, self.font), COLON)
+            steps.append(colon if cited else lambda: row.space(gap))
+            steps.append(lambda: self.number(row, int(rng.integers(1, 5))))
         elif rng.random() < 0.75:
             if rng.random() < 0.8:
                 steps.append(lambda: row.space(gap))
@@ -297,7 +301,7 @@ def _varied(glyph: Glyph, dot: bool, rng: np.random.Generator) -> Glyph:
     advance = round(glyph.advance * wide * (rng.uniform(0.85, 1.4) if dot else 1))
     middle, rise = TOP + CAP / 2, rng.normal(0, 1.6 if dot else 0.5)
     if dot and rng.random() < LOW_ZEROS:
-        size, wide, rise = size * 1.15, wide * 1.15, rng.uniform(0.1, 0.3) * CAP
+        size, wide, rise = size * 1.15, wide * 1.15, rng.uniform(0.12, 0.36) * CAP
     shift = OVERHANG + advance / 2 - wide * glyph.mask.shape[1] / 2 - lean * middle
     matrix = np.array([[wide, lean, shift], [0, size, middle * (1 - size) + rise]])
     mask = cv2.warpAffine(glyph.mask, matrix, (advance + 2 * OVERHANG, ROWS))
