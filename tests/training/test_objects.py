@@ -11,10 +11,13 @@ torch = pytest.importorskip("torch")
 
 
 from marksight import Reader, TableError
+from marksight.detection.classifier import Classifier
 from marksight.detection.objects import BOX_UNIT, SCORES, ObjectDetector
+from marksight.io import pictures
 from marksight.models.folder import SHIPPED, Model
 from marksight.models.network import Network
 from marksight.training.export import load_weights
+from marksight.training.objects import classifying
 from marksight.training.objects.labels import cleaned, load_rows
 from marksight.training.objects.network import ObjectNetwork
 from marksight.training.objects.targets import Label, targets_for
@@ -64,6 +67,23 @@ def test_a_faulty_box_is_named(tmp_path, row, words):
         load_rows(tmp_path / "boxes.csv")
 
 
+def test_a_teachers_car_that_is_an_aircrafts_cabin_is_not_taught(tmp_path):
+    rows = ["a.jpg,aircraft,0.6,0.1,0.1,0.9,0.6", "a.jpg,vehicle,0.95,0.1,0.1,0.6,0.6"]
+    rows += ["a.jpg,vehicle,0.95,0.4,0.5,0.6,0.62"]
+    (tmp_path / "boxes.csv").write_text(HEADER + "\n".join(rows))
+    (found,) = load_rows(tmp_path / "boxes.csv").values()
+    assert [x.sure for x in cleaned(found) if x.name == "vehicle"] == [False, True]
+
+
+def test_the_classifier_learns_a_users_vehicle(tmp_path, monkeypatch):
+    monkeypatch.setattr(classifying, "CAUTION", 0.1)
+    picture = np.asarray(pictures.load(EXAMPLES / "side-on.jpg", "RGB"))
+    start, fitted = Model.load(SHIPPED / "aircraft").classifier, tmp_path / "classifier.onnx"
+    classifying.fit_classifier(start, [(picture, 1), (picture[:40], 2)], fitted)
+    before, after = (Classifier(Network(file)).logits(picture) for file in (start, fitted))
+    assert before.argmax() != 1 == after.argmax()
+
+
 def test_training_gives_a_whole_model_with_a_detector_of_its_own(tmp_path):
     shutil.copy(EXAMPLES / "side-on.jpg", tmp_path)
     (tmp_path / "boxes.csv").write_text(HEADER + "side-on.jpg,aircraft,,0.07,0.24,0.92,0.75\n")
@@ -73,4 +93,5 @@ def test_training_gives_a_whole_model_with_a_detector_of_its_own(tmp_path):
     subprocess.run(command, check=True)
     own = Model.load(out).objects
     assert own.parent == out and own.read_bytes() != SHIPPED_FILE.read_bytes()
+    assert Model.load(out).classifier.parent == out
     assert Reader(model=out).read(tmp_path / "side-on.jpg")[0].status == "accepted"

@@ -15,10 +15,11 @@ from marksight.models.calibration import Calibration, Evidence
 from marksight.models.folder import SHIPPED, Model
 from marksight.models.network import Network
 from marksight.models.tensors import BOX_CHANNELS
+from marksight.training import validating
 from marksight.training.export import export, load_weights
 from marksight.training.fitting import Budget, fit, saved_outputs
 from marksight.training.networks import Detector
-from marksight.training.plan import set_aside, training_examples
+from marksight.training.plan import Plan, set_aside, training_examples
 from marksight.training.real_samples import RealSamples
 from marksight.training.recipes import RECIPES
 
@@ -130,3 +131,15 @@ def test_a_checkpoint_without_hints_resumes(tmp_path):
     first = run(Detector(), until=0.001)
     assert saved_outputs(tmp_path / "a.pt") == Detector().head.out_channels
     assert run(Detector()) > first
+
+
+@pytest.mark.parametrize(("merits", "kept"), [((30, 29), b"1.0"), ((30, 20), b"0.4")])
+def test_a_stage_that_is_clearly_worse_is_not_kept(tmp_path, monkeypatch, merits, kept):
+    plan = Plan(tmp_path, "aircraft", None, (), (None,) * 36, (), (), 1, 1, 0)
+    plan.checkpoints.mkdir()
+    for share, merit in zip((0.4, 1.0), merits, strict=True):
+        (tmp_path / "reader.onnx").write_text(str(share))
+        monkeypatch.setattr(validating, "merit", lambda *_, merit=merit: merit)
+        validating.keep_if_best(plan, share)
+    validating.restore_best(plan)
+    assert (tmp_path / "reader.onnx").read_bytes() == kept

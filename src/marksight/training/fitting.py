@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
@@ -52,6 +53,17 @@ def pick_device() -> torch.device:
     """The GPU, if there is one. Apple's have no CTC loss."""
     device = torch.accelerator.current_accelerator(check_available=True)
     return device if device and device.type != "mps" else torch.device("cpu")
+
+
+def prepare(threads: int, seed: int) -> int:
+    """Set this process up to train on so many threads. Returns how many of them should be workers
+    that draw samples: most, if a GPU does the learning."""
+    workers = threads // 3 if pick_device().type == "cpu" else threads - 1
+    torch.set_num_threads(threads - workers)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+    cv2.setNumThreads(1)
+    return workers
 
 
 def saved_outputs(checkpoint: Path) -> int:

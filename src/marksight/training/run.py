@@ -12,9 +12,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
 
 from marksight import __version__
 from marksight.errors import MarksightError, PictureError
@@ -29,9 +27,10 @@ from marksight.models.folder import CAPTIONS, CLASSIFIER, DESCRIPTION, OBJECTS, 
 from marksight.models.tensors import BOX_CHANNELS
 from marksight.parallel.mapping import ordered_map
 from marksight.reader import Reader
+from marksight.training import validating
 from marksight.training.calibrating import calibrate
 from marksight.training.export import export, load_weights
-from marksight.training.fitting import Budget, fit, pick_device, saved_outputs
+from marksight.training.fitting import Budget, fit, pick_device, prepare, saved_outputs
 from marksight.training.plan import Plan
 from marksight.training.real_samples import RealSamples
 from marksight.training.recipes import RECIPES
@@ -97,6 +96,8 @@ def _train(plan: Plan, start_logging: Callable[[], None] | None) -> None:
         pick_device(),
     )
 
+    if base and plan.aside:
+        validating.merit(plan, base.folder, "the base")
     stages = FINE_TUNING_STAGES if base else SCRATCH_STAGES
     for share in [share for share in stages[:-1] if share > done] + [stages[-1]]:
         boxes = _find_boxes(plan, model if done else base)
@@ -106,10 +107,13 @@ def _train(plan: Plan, start_logging: Callable[[], None] | None) -> None:
         ) as pool:
             samples = list(pool.map(partial(_fit_stage, plan, model, boxes, share), BATCHES))
         model.save()
+        if plan.aside:
+            validating.keep_if_best(plan, share)
         (plan.checkpoints / f"{share}.stage").touch()
         done = share
 
     if plan.aside:
+        validating.restore_best(plan)
         reader = Reader(plan.kind, model=plan.out, crop=plan.crop)
         model = replace(model, calibration=calibrate(reader, plan.aside))
         model.save()
@@ -190,14 +194,13 @@ def _real_samples(plan: Plan, boxes: Boxes, name: str) -> RealSamples:
     return real_samples
 
 
+def batch_sizes(name: str) -> tuple[int, int]:
+    return (BATCHES if pick_device().type == "cpu" else GPU_BATCHES)[name]
+
+
 def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) -> int:
     """Train one network up to `share` of its time and export it. Returns its samples so far."""
-    threads = max(plan.threads // 2, 1)
-    workers = threads // 3 if pick_device().type == "cpu" else threads - 1
-    torch.set_num_threads(threads - workers)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(plan.seed)
-    cv2.setNumThreads(1)
+    workers = prepare(max(plan.threads // 2, 1), plan.seed)
     recipe = RECIPES[plan.kind]
     network = recipe.network(name, model)
     sampler = recipe.samplers(plan.fonts, _real_samples(plan, boxes, name), model.strip)[name]
@@ -205,7 +208,7 @@ def _fit_stage(plan: Plan, model: Model, boxes: Boxes, share: float, name: str) 
     tuning = base is not None and base.kind == plan.kind
     if base:
         load_weights(network, base.folder / f"{name}.npz", tuning, base.alphabet)
-    size, fresh = (BATCHES if pick_device().type == "cpu" else GPU_BATCHES)[name]
+    size, fresh = batch_sizes(name)
     batches = partial(sampler.batches, fresh)
     times = {"reader": 1.0, "detector": recipe.detector_time}
     in_turn = sum(times.values()) if plan.threads == 1 else 1

@@ -4,9 +4,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
 
 from marksight.errors import ModelError
 from marksight.kinds.numbers.captions.lexicon import ALPHABET
@@ -16,7 +14,7 @@ from marksight.training import run
 from marksight.training.captions.letters import LetterFonts
 from marksight.training.captions.strips import CaptionStrips
 from marksight.training.export import export, load_weights
-from marksight.training.fitting import Budget, fit, pick_device
+from marksight.training.fitting import Budget, fit, prepare
 from marksight.training.networks import Recognizer
 from marksight.training.plan import Plan
 from marksight.training.synthesis.print.fonts import PrintFontSet
@@ -33,18 +31,13 @@ def train_captions(plan: Plan) -> None:
     base = Model.load(plan.base or SHIPPED / plan.kind)
     if base.kind != plan.kind:
         raise ModelError(f"{base.folder} reads {base.kind}, and needs no captions")
-    on_cpu = pick_device().type == "cpu"
-    workers = plan.threads // 4 if on_cpu else plan.threads - 1
-    torch.set_num_threads(plan.threads - workers)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(plan.seed)
-    cv2.setNumThreads(1)
+    workers = prepare(plan.threads, plan.seed)
     network = caption_network()
     if plan.base:
         load_weights(network, base.captions.with_suffix(".npz"))
     with run.exclusively(plan):
         sampler = CaptionStrips(LetterFonts(PrintFontSet(plan.fonts)))
-        size, fresh = (run.BATCHES if on_cpu else run.GPU_BATCHES)["reader"]
+        size, fresh = run.batch_sizes("reader")
         fit(
             network,
             partial(sampler.batches, fresh),

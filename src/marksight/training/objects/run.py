@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.torch
-import torch
 
 from marksight.errors import ModelError, PictureError, TableError
 from marksight.io import pictures
 from marksight.models.folder import CLASSIFIER, OBJECTS, Model
 from marksight.parallel.mapping import ordered_map
 from marksight.training.export import load_weights
-from marksight.training.fitting import Budget, fit, pick_device
+from marksight.training.fitting import Budget, fit, pick_device, prepare
 from marksight.training.objects.classifying import fit_classifier
 from marksight.training.objects.close_ups import close_ups
 from marksight.training.objects.export import export, export_blank_classifier
@@ -42,13 +41,10 @@ def train_objects(plan: Plan, table: Path, backbone: Path | None) -> None:
     base, rows = Model.load(plan.base), load_rows(table)
     if base.kind != "aircraft":
         raise ModelError(f"{base.folder} reads {base.kind}, and needs no object detector")
-    torch.manual_seed(plan.seed)
-    torch.set_flush_denormal(True)
+    workers = prepare(plan.threads, plan.seed)
     network = _network(base, backbone)
     with exclusively(plan):
         sampler = SceneSampler(*_samples(rows, plan.threads))
-        workers = plan.threads // 4
-        torch.set_num_threads(plan.threads - workers)
         fit(
             network,
             sampler.batches,
