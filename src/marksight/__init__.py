@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from marksight.kinds.numbers.reading_order import in_reading_order
     from marksight.reader import Reader
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 __all__ = [
     "Alternative",
     "Fleet",

@@ -52,6 +52,7 @@ class AircraftLocator(SceneLocator):
         yield from self.detector.stages(scene.picture, self.thorough, scene.likely_part)
         for box in scene.aircraft:
             if boxes.sides(box)[0] < MAX_ENLARGED_WIDTH:
+                scene.enlarged.append(box)
                 yield self.detector.inside(scene.picture, box)
 
     def elsewhere(self, scene: Scene, marks: Sequence[Mark]) -> list[Points]:
@@ -62,6 +63,7 @@ class AircraftLocator(SceneLocator):
         found = [
             quad
             for box in scene.without(named)
+            if not any(box is done for done in scene.enlarged)
             for quad in self.detector.inside(scene.picture, box)
             if not any(quads.covers(line, quad) for line in named)
         ]

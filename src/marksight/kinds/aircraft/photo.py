@@ -21,6 +21,7 @@ FAINT = 0.25  # the probability from which a place may lie on an aircraft
 @dataclass(frozen=True, eq=False)
 class Photo(Scene):
     detector: ObjectDetector = field(kw_only=True)
+    enlarged: list[Box] = field(default_factory=list, kw_only=True)  # aircraft, once searched so
 
     @cached_property
     def objects(self) -> Objects:

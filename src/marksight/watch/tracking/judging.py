@@ -22,7 +22,7 @@ PARKED = 25.0  # seconds for which an aircraft must stand from the start to be r
 SETTLING = 10.0  # seconds that a stopped aircraft's event waits for a clear reading
 REPEAT = 90.0  # seconds within which a mark that reappears further on is on the same pass
 AFRESH = 0.3  # of the view's width: a mark that reappears so far back has come round again
-CHECK_EVERY = 1.4  # the growth in readings between tries to accept a mark
+CHECK_EVERY = (1.4, 3.0)  # the growth in readings between tries to accept a mark; once it has one
 RECHECK = 300.0  # seconds between tries at most, while readings come
 # Doubts that a real mark may have. Titles and type names have others.
 PLAIN = (None, Reason.UNCLEAR, Reason.UNSURE_LENGTH, Reason.FEW_FRAMES)
@@ -101,7 +101,8 @@ class Judge:
             self._presume(track, lines)
         count, (counted, judged) = sum(line.count for line in lines), track.judged
         late = track.last_seen - judged > RECHECK
-        fresh = count > counted and (count >= CHECK_EVERY * counted or late or self.stills)
+        grown = count >= CHECK_EVERY[bool(track.identity)] * counted
+        fresh = count > counted and (grown or late or self.stills)
         rest = track.last_seen - track.resting_since
         last = track.movements[-1] if track.movements else None
         halted = last and self._live and (idle or (track.standing and not track.leg.adrift))
