@@ -204,7 +204,8 @@ class Judge:
 
     def _movement(self, track: Track, movement: Movement, read: _Read) -> Iterator[Pass]:
         large = track.width >= self._camera.min_size * self._area.extent[0]
-        leapt = self.stills and sum(leg.steps for leg in movement.legs) < MIN_BLOB_STEPS
+        steps = sum(leg.steps for leg in movement.legs) + track.sort.detected
+        leapt = self.stills and steps < MIN_BLOB_STEPS
         sure = track.sort.is_aircraft if track.sightings > 1 else track.sort.is_beyond_doubt
         slight = not large or track.sort.is_clutter or (leapt and not sure)
         if slight and not read.plain:

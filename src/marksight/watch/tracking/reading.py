@@ -17,7 +17,7 @@ from marksight.watch.tracking.text_search import FrameLine, TextSearch
 from marksight.watch.tracking.tracks import Track
 
 SEARCH, SEARCH_NAMED = 0.18, 0.9  # seconds between searches of what moves; once it has a mark
-EAGER = 6  # searches, after which they grow up to three times rarer
+EAGER = 6  # searches, after which they grow rarer, if it may be no aircraft
 SEARCH_STANDING = (0.4, 30.0)  # the least and the most; the wait grows as it stands
 MAX_SEARCHED, MAX_FOLLOWED, MAX_LINES = 3, 6, 40
 MIN_SYMBOLS = 3  # of a line that starts a track
@@ -159,7 +159,7 @@ def _unsettled(lines: Sequence[LineTrack]) -> list[LineTrack]:
 
 def _wait(track: Track) -> float:
     if not track.standing:
-        tired = min(max(track.searches / EAGER, 1), 3)
+        tired = 1 if track.sort.is_beyond_doubt else min(max(track.searches / EAGER, 1), 3)
         return SEARCH_NAMED if track.identity or track.sort.is_clutter else SEARCH * tired
     stood = track.last_seen - track.resting_since
     return min(max(stood / (2 if track.identity else 8), SEARCH_STANDING[0]), SEARCH_STANDING[1])

@@ -62,8 +62,8 @@ class Sorting:
         odds = DETECTOR * math.log((self._totals[0] + 0.1) / (self._totals[1] + 0.1))
         odds += CERTAIN[1] * max(self.score - CERTAIN[0], 0)
         # The more it looks like neither, the less the close-ups can say which it is.
-        odds += np.logaddexp(aircraft - TANKER * min(self.close_ups, 1), other)
-        self.odds = odds = float(odds - np.logaddexp(vehicle, other))
+        either = 1 - 1 / (1 + math.exp(aircraft - other) + math.exp(vehicle - other))
+        self.odds = odds = odds + (aircraft - vehicle - TANKER * min(self.close_ups, 1)) * either**2
         self.is_aircraft = odds > 0 and (self.score >= SURE or aircraft > other + THING)
         self.is_beyond_doubt = self.is_aircraft and odds > (
             HIDDEN if self.was_hidden else BEYOND_DOUBT
