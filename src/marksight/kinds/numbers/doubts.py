@@ -10,6 +10,7 @@ from marksight.lattice.grammar import HIDDEN, OTHER
 from marksight.results import Reason
 
 LIKE_LETTERS = tuple("1459")  # like alef, ain, heh and waw, if they touch a word
+_SCRIPTS = re.compile("[0-9]"), re.compile("[۰-۹]")
 # Each is matched on both sides, from the number outward.
 _CUT = re.compile(rf"[-/,. ]?\{HIDDEN}")
 _MORE = re.compile(rf"[-/,.]?{OTHER}[-/,.]?\d")
@@ -29,6 +30,10 @@ def doubt(spelling: str, token: NumberToken, setting: Setting) -> Reason | None:
     # Alone on a screen, the arrow of a menu or a scroll bar is just like a ۷ or an ۸.
     arrow = setting is Setting.PAGE and spelling.strip(" |") in ("۷", "۸")
     letter = token.digits in LIKE_LETTERS and any(side.startswith(OTHER) for side in sides)
+    # Letters pass for digits of the other script, and a sign between two digits may be missed.
+    mixed = len(token.digits) <= 3 and all(
+        script.search(spelling, start, stop) for script in _SCRIPTS
+    )
     doubts = {
         Reason.PARTLY_HIDDEN: any(map(_CUT.match, sides)),
         Reason.BROKEN: any(map(_MORE.match, sides)),
@@ -37,6 +42,6 @@ def doubt(spelling: str, token: NumberToken, setting: Setting) -> Reason | None:
         Reason.SEPARATE_GROUPS: not setting.expects_one and grouping.may_be_apart(token),
         Reason.GROUP_ORDER: grouping.may_be_reversed(token),
         Reason.WORD: letter and setting is not Setting.CROP,
-        Reason.UNCLEAR: arrow,
+        Reason.UNCLEAR: arrow or mixed,
     }
     return next((reason for reason, holds in doubts.items() if holds), None)

@@ -24,6 +24,7 @@ TELLING_DIGITS = "2345"
 OTHER_DIGITS = 0.25  # what each of the rest counts for
 ENOUGH_EVIDENCE = 4  # telling digits that are accepted, after which no other way up is tried
 DOUBTFUL = 0.3  # or so many for each uncertain mark, as words upside down give many of those
+WORD_LENGTH, MAX_WORDS = 3, 4  # the digits that a word on its head may give; such words on a page
 HEAD_START = 1.5  # for a page that seems to be upright as it is
 
 CROWDED = f"part of the page was not searched: it has over {MAX_BOXES:,} pieces of text"
@@ -106,8 +107,11 @@ class PrintLocator:
 
 def _is_credible(scene: PageScene, marks: Sequence[Mark]) -> bool:
     """Words on their heads give a few accepted numbers among many uncertain ones. So a page is
-    taken to be turned only if most of its marks are then accepted."""
-    return scene.likely or 2 * sum(not mark.doubt for mark in marks) > len(marks)
+    taken to be turned only if most of its marks are then accepted, and are too long or too many to
+    be words."""
+    lengths = [len(mark.text) for mark in marks if not mark.doubt]
+    telling = max(lengths, default=0) > WORD_LENGTH or sum(n > 1 for n in lengths) > MAX_WORDS
+    return scene.likely or (telling and 2 * len(lengths) > len(marks))
 
 
 def _evidence(marks: Sequence[Mark]) -> float:

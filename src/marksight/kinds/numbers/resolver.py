@@ -1,5 +1,6 @@
 """Decide which numbers a run of print shows, of which kind, and how sure each is."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -125,8 +126,8 @@ class NumberResolver:
             spellings[mended(spelling)] += probability
         for spelling, probability in sorted(spellings.items(), key=lambda item: -item[1]):
             for reading in self._numbers(spelling, probability) if probability > NEGLIGIBLE else ():
-                slot = max(slots, key=lambda slot: _shared(slot[0], reading), default=None)
-                if slot is None or _shared(slot[0], reading) <= 0:
+                slot = max(slots, key=lambda slot: _fit(slot, reading), default=None)
+                if slot is None or _fit(slot, reading) <= 0:
                     slots.append([reading])
                 elif slot[-1].spelling != spelling:
                     slot.append(reading)
@@ -252,8 +253,14 @@ def _printed(reading: NumberReading) -> str:
     return ("-" * text.startswith("-") + written).translate(TO_PERSIAN)
 
 
-def _shared(first: NumberReading, second: NumberReading) -> int:
-    return min(first.place.stop, second.place.stop) - max(first.place.start, second.place.start)
+def _fit(slot: Sequence[NumberReading], reading: NumberReading) -> float:
+    """How many digits' places it shares with a number's readings. A stray digit on its left, in
+    one spelling only, moves a number without making it another."""
+    own, other = slot[0].place, reading.place
+    moved = 0 < abs(own.start - other.start) <= abs(slot[0].digits - reading.digits)
+    if moved and slot[0].text == reading.text and slot[-1].spelling != reading.spelling:
+        return math.inf
+    return min(own.stop, other.stop) - max(own.start, other.start)
 
 
 def _described(mark: Mark, reading: NumberReading, likeliest: NumberReading) -> Mark:
