@@ -12,7 +12,7 @@ from marksight.watch.tracking.tracks import Track
 ENOUGH, AT_REST = 6, 2  # close-ups of a track; of one that has not moved
 CLEAR = 3.0  # nats, from which half of those are enough
 LEAD = 0.3  # nats, by which one close-up must favour a sort
-INTERVAL = 0.35  # seconds between those of one track
+INTERVAL = 0.35  # seconds between those of one track; twice that while the view cuts it
 MAX_IN_FRAME, MAX_IN_STILL = 2, 8
 
 
@@ -21,7 +21,7 @@ def inspect(tracks: Sequence[Track], moment: Moment) -> None:
     due = sorted((t for t in tracks if _is_due(t, moment)), key=lambda t: t.sort.close_ups)
     seen = ((t, logits) for t in due if (logits := moment.close_up(t.box)) is not None)
     for track, logits in islice(seen, MAX_IN_STILL if moment.stills else MAX_IN_FRAME):
-        track.sort.look(logits, not moment.area.cut_sides(track.box)[::2].any(), moment.time)
+        track.sort.look(logits, _is_whole(track, moment), moment.time)
 
 
 def sort_in(box: Box, moment: Moment) -> str | None:
@@ -32,11 +32,15 @@ def sort_in(box: Box, moment: Moment) -> str | None:
     return sort if best > second + LEAD else None
 
 
+def _is_whole(track: Track, moment: Moment) -> bool:
+    return not moment.area.cut_sides(track.box)[::2].any()
+
+
 def _is_due(track: Track, moment: Moment) -> bool:
     sort, moving = track.sort, track.has_moved or track.leg.steps > 0
     wanted = ENOUGH if moving else AT_REST if sort.detected else 0
     return (
         track.last_seen == moment.time
         and sort.close_ups < wanted / (1 + (abs(sort.odds) > CLEAR))
-        and not 0 <= moment.time - sort.looked < INTERVAL
+        and not 0 <= moment.time - sort.looked < INTERVAL * (1 if _is_whole(track, moment) else 2)
     )
