@@ -11,6 +11,7 @@ from marksight.detection.objects import Detection
 BEST = 3  # of the detector's scores are averaged
 SURE = 0.6  # the score from which the detector is sure
 LIKELY = 0.5  # and from which a box counts before it has been seen to move
+UNMIXED = 0.85  # the share of its scores that leaves no doubt, unless close-ups show a vehicle
 CUT = 0.3  # what a close-up of a part counts for, against one of the whole
 # The rest is in nats, for an aircraft against a vehicle.
 DETECTOR = 0.7  # the weight of the detector's odds
@@ -65,8 +66,9 @@ class Sorting:
         either = 1 - 1 / (1 + math.exp(aircraft - other) + math.exp(vehicle - other))
         self.odds = odds = odds + (aircraft - vehicle - TANKER * min(self.close_ups, 1)) * either**2
         self.is_aircraft = odds > 0 and (self.score >= SURE or aircraft > other + THING)
-        self.is_beyond_doubt = self.is_aircraft and odds > (
-            HIDDEN if self.was_hidden else BEYOND_DOUBT
+        unmixed = self._totals[0] > UNMIXED * self._totals.sum() and vehicle < max(aircraft, other)
+        self.is_beyond_doubt = self.is_aircraft and bool(
+            unmixed or odds > (HIDDEN if self.was_hidden else BEYOND_DOUBT)
         )
         self.is_vehicle = odds < VEHICLE and (self.detected or vehicle > other)
         sure = vehicle_score >= SURE or vehicle > other + THING
