@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from marksight.detection.objects import input_size
-from marksight.errors import ModelError
 from marksight.geometry.pyramid import Pixels
 from marksight.models.folder import Model
 from marksight.models.network import Forward, Network
@@ -32,10 +31,7 @@ class Classifier:
 
     @classmethod
     def of(cls, model: Model) -> Classifier:
-        network = Network(model.classifier)
-        if network.channels != len(SORTS):
-            raise ModelError(f"{model.classifier} is damaged: it is no classifier")
-        return cls(network)
+        return cls(Network.checked(model.classifier, len(SORTS), "classifier"))
 
     def logits(self, pixels: Pixels) -> NDArray[np.float32]:
         """Of a (height, width, 3) close-up."""

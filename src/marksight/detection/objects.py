@@ -11,7 +11,6 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from marksight.errors import ModelError
 from marksight.geometry import boxes
 from marksight.geometry.boxes import Box, Numbers
 from marksight.geometry.pyramid import Pixels
@@ -76,10 +75,7 @@ class ObjectDetector:
 
     @classmethod
     def of(cls, model: Model) -> ObjectDetector:
-        network = Network(model.objects)
-        if network.channels != OUTPUTS:
-            raise ModelError(f"{model.objects} is damaged: it is no object detector")
-        return cls(network)
+        return cls(Network.checked(model.objects, OUTPUTS, "object detector"))
 
     def detect(self, pixels: Pixels, size: tuple[int, int], within: Box) -> Objects:
         """`pixels` is (height, width, 3) or grey (height, width), and is scaled to a `size` from

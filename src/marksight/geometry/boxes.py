@@ -53,3 +53,8 @@ def shifted(box: Box, shift: Numbers) -> Box:
 def padded(box: Box, margin: Numbers | float) -> Box:
     """Larger on each side by a `margin`, which may differ for x and y."""
     return np.concatenate([box[..., :2] - margin, box[..., 2:] + margin], axis=-1)
+
+
+def overlap(first: Box, second: Box) -> float:
+    """The share of the smaller box that lies within the other."""
+    return float(max(share_inside(first, second), share_inside(second, first)))

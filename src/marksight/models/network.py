@@ -30,6 +30,14 @@ class Network:
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise ModelError(f"{file} is damaged: it is not a network that can be run") from error
 
+    @classmethod
+    def checked(cls, file: Path, channels: int, what: str) -> Network:
+        """One that must have so many outputs to be `what` its name says."""
+        network = cls(file)
+        if network.channels != channels:
+            raise ModelError(f"{file} is damaged: it is no {what}")
+        return network
+
     @property
     def channels(self) -> int:
         return self._session.get_outputs()[0].shape[1]

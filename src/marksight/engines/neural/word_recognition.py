@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from marksight.errors import ModelError
 from marksight.geometry import quads
 from marksight.geometry.pyramid import Pyramid
 from marksight.geometry.quads import Points
@@ -25,9 +24,8 @@ class WordRecognizer:
 
     @classmethod
     def load(cls, file: Path, alphabet: str) -> WordRecognizer:
-        network = Network(file)
-        if network.channels != BOX_CHANNELS + PRINT_FRAMES * (1 + len(alphabet)):
-            raise ModelError(f"{file} is damaged: it is no recognizer of captions")
+        channels = BOX_CHANNELS + PRINT_FRAMES * (1 + len(alphabet))
+        network = Network.checked(file, channels, "recognizer of captions")
         return cls(network, alphabet)
 
     def read(self, picture: Pyramid, windows: Sequence[Points]) -> CtcLattice:

@@ -13,7 +13,6 @@ from pathlib import Path
 from marksight.decoding.resolver import Setting
 from marksight.kinds.numbers import grouping
 from marksight.kinds.numbers.signs import Signs
-from marksight.kinds.numbers.symbols import LATIN, PERSIAN
 from marksight.kinds.numbers.tokens import NumberToken
 from marksight.lattice.grammar import OTHER
 
@@ -30,13 +29,13 @@ _NUMBER = re.compile(r"[ ,.]{1,2}\d")
 
 def features(spelling: str, token: NumberToken, signs: Signs, setting: Setting) -> tuple[str, ...]:
     """The names of the features that hold for one token of a line."""
-    own, sides, digits = set(spelling[slice(*token.span)]), token.sides(spelling), token.digits
+    sides, digits = token.sides(spelling), token.digits
     touching, zeros = any(map(_WORD.match, sides)), not digits.strip("0")
     in_text, in_cell = setting in (Setting.PAGE, Setting.FIELD), setting is Setting.CELL
     lone = len(digits) == 1 and not zeros
     holds = {
         "irregular signs": not grouping.is_regular(token, in_cell),
-        "mixed scripts": own.intersection(PERSIAN) and own.intersection(LATIN),
+        "mixed scripts": token.mixes_scripts(spelling),
         "touching a word": touching,
         "beside a number": any(map(_NUMBER.match, sides)),
         "beside a point": any(map(_POINT.match, sides)),

@@ -10,7 +10,6 @@ from marksight.lattice.grammar import HIDDEN, OTHER
 from marksight.results import Reason
 
 LIKE_LETTERS = tuple("1459")  # like alef, ain, heh and waw, if they touch a word
-_SCRIPTS = re.compile("[0-9]"), re.compile("[۰-۹]")
 # Each is matched on both sides, from the number outward.
 _CUT = re.compile(rf"[-/,. ]?\{HIDDEN}")
 _MORE = re.compile(rf"[-/,.]?{OTHER}[-/,.]?\d")
@@ -31,9 +30,7 @@ def doubt(spelling: str, token: NumberToken, setting: Setting) -> Reason | None:
     arrow = setting is Setting.PAGE and spelling.strip(" |") in ("۷", "۸")
     letter = token.digits in LIKE_LETTERS and any(side.startswith(OTHER) for side in sides)
     # Letters pass for digits of the other script, and a sign between two digits may be missed.
-    mixed = len(token.digits) <= 3 and all(
-        script.search(spelling, start, stop) for script in _SCRIPTS
-    )
+    mixed = len(token.digits) <= 3 and token.mixes_scripts(spelling)
     doubts = {
         Reason.PARTLY_HIDDEN: any(map(_CUT.match, sides)),
         Reason.BROKEN: any(map(_MORE.match, sides)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import add
 
-from marksight.kinds.numbers.symbols import COLON, SHEBA, THOUSANDS, TO_LATIN
+from marksight.kinds.numbers.symbols import COLON, LATIN, PERSIAN, SHEBA, THOUSANDS, TO_LATIN
 from marksight.lattice.grammar import OTHER
 
 _TOKEN = re.compile(rf"({SHEBA}[ -]*|\+)?([0-9]+(?:(?:[,.| ]| ?[/-] ?)[0-9]+)*)")
@@ -84,6 +84,10 @@ class NumberToken:
     def sides(self, spelling: str) -> tuple[str, str]:
         """What stands left and right of it in its line, each from the number outward."""
         return spelling[: self.span[0]][::-1], spelling[self.span[1] :]
+
+    def mixes_scripts(self, spelling: str) -> bool:
+        own = set(spelling[slice(*self.span)])
+        return bool(own.intersection(PERSIAN) and own.intersection(LATIN))
 
     def reversed(self) -> NumberToken:
         """After a Persian word, groups parted by spaces or hyphens are shown last one first."""

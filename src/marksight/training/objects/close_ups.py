@@ -42,10 +42,7 @@ def _empty_places(scene: Photo, rng: np.random.Generator) -> list[Box]:
     return [
         box
         for box in (np.r_[corner, corner + sides], *_places(scene, "other"))
-        if all(
-            max(boxes.share_inside(box, thing), boxes.share_inside(thing, box)) < MAX_TOUCHED
-            for thing in things
-        )
+        if all(boxes.overlap(box, thing) < MAX_TOUCHED for thing in things)
     ]
 
 

@@ -31,7 +31,7 @@ def _are_twins(earlier: Track, later: Track, moment: Moment) -> bool:
     if any(t.standing or moment.time - t.last_seen > GONE for t in pair) or _differ(*pair):
         return False
     first, second = (boxes.intersection(t.expected(moment.time), moment.area.box) for t in pair)
-    overlap = max(boxes.share_inside(first, second), boxes.share_inside(second, first))
+    overlap = boxes.overlap(first, second)
     speed = max(abs(track.velocity) for track in pair)
     # Another aircraft would have come in at the edge, and not have appeared beside this one.
     sprang_up = not later.identity and not moment.area.at_edge(later.first_box, -later.velocity)
@@ -66,7 +66,7 @@ def _takes_its_place(heir: Track, earlier: Track, moment: Moment) -> bool:
         and heir.sort.is_aircraft
         and abs(heir.born - earlier.last_seen) < OCCLUDED
         and earlier.last_seen < heir.last_seen == moment.time
-        and max(boxes.share_inside(old, new), boxes.share_inside(new, old)) > INSIDE
+        and boxes.overlap(old, new) > INSIDE
         and not moment.area.cut_sides(new)[::2].any()
         and not _differ(earlier, heir)
     )

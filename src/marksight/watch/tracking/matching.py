@@ -100,8 +100,8 @@ class Matcher:
         place = track.box if self.moment.leap else track.expected(self.moment.time)
         expected = boxes.intersection(place, self.moment.area.box)
         iou = float(boxes.iou(expected, seen.box))
-        part = max(boxes.share_inside(seen.box, expected), boxes.share_inside(expected, seen.box))
-        fit = max(iou, PART_FIT * float(part) * min(4 * iou, 1))
+        part = boxes.overlap(seen.box, expected)
+        fit = max(iou, PART_FIT * part * min(4 * iou, 1))
         fit *= 1 if track.sort.is_known else 0.7
         if other_class(track, seen):
             fit = fit / 2 if iou > SAME_PLACE else 0
